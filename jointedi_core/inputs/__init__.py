@@ -1,0 +1,1 @@
+"""Files and records as people and platforms send them."""

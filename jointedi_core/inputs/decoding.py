@@ -1,0 +1,69 @@
+"""One record's bytes to a JSON value."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+from jointedi_core.errors import UnreadableRecord
+from jointedi_core.limits import RECORD_BYTES, RECORD_NESTING
+
+_CONFLUENT_HEADER_BYTES = 5
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# orjson would round such an id to a float.
+_PAST_64_BITS = re.compile(r":\s?[0-9]{20}")
+_TOO_DEEP = f"it is nested deeper than the limit of {RECORD_NESTING} levels"
+TOO_LARGE = f"it is larger than the limit of {RECORD_BYTES // 2**20} MiB a record"
+
+
+def decode_record(value: bytes) -> Any:
+    """A Kafka record's value, with or without Confluent's framing."""
+    if len(value) > RECORD_BYTES:
+        raise UnreadableRecord(TOO_LARGE)
+    if value.startswith(b"Obj\x01"):
+        raise UnreadableRecord("it is an Avro container; send JSON")
+    if value.startswith(b"\0"):
+        value = value[_CONFLUENT_HEADER_BYTES:]
+        if not value.lstrip().startswith((b"{", b"[")):
+            raise UnreadableRecord("it has Confluent framing round Avro or Protobuf; send JSON or JSON Schema")
+    try:
+        # A client that cut an emoji in two may have encoded the half that it kept.
+        return decode_json(value.decode("utf-8-sig", "surrogatepass"))
+    except UnicodeDecodeError:
+        raise UnreadableRecord("it is not UTF-8; send JSON in UTF-8, not Avro or Protobuf") from None
+
+
+def decode_json(text: str, outer_levels: int = 0) -> Any:
+    levels = RECORD_NESTING + outer_levels
+    if not _PAST_64_BITS.search(text):
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(text)
+            # It cannot nest deeper than it has brackets.
+            return _checked(value, levels) if text.count("{") + text.count("[") > levels else value
+    return _checked(_decode_leniently(text), levels)
+
+
+def _decode_leniently(text: str) -> Any:
+    """orjson refuses half a surrogate pair, NaN and raw control characters. Real producers write all three."""
+    try:
+        return json.loads(text, strict=False, parse_int=lambda digits: digits if len(digits) > 19 else int(digits))
+    except RecursionError:
+        raise UnreadableRecord(_TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}" if "\n" in text.strip() else f"character {error.pos + 1}"
+        raise UnreadableRecord(f"it is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
+
+
+def _checked(value: Any, levels: int) -> Any:
+    """Half a surrogate pair becomes U+FFFD, which keeps every offset."""
+    if isinstance(value, str):
+        return _LONE_SURROGATE.sub("\ufffd", value)
+    if not isinstance(value, dict | list):
+        return value
+    if not levels:
+        raise UnreadableRecord(_TOO_DEEP)
+    if isinstance(value, list):
+        return [_checked(item, levels - 1) for item in value]
+    return {_checked(key, 0): _checked(item, levels - 1) for key, item in value.items()}

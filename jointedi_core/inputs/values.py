@@ -1,0 +1,98 @@
+"""The records of a file: JSON Lines, JSON, CSV, TSV, or a post a line."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+from jointedi_core.errors import JointEDIError, UnreadableRecord
+from jointedi_core.inputs.decoding import TOO_LARGE, decode_json
+from jointedi_core.inputs.files import DEFAULT_ENCODING, kind_of, open_text
+from jointedi_core.inputs.tables import read_table
+from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
+
+_JSON_KINDS = ("json", "jsonl", "ndjson")
+_TABLE_KINDS = ("csv", "tsv", "tab")
+_OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"\]]|$))')
+# An array; or an object whose first line ends where no whole record can.
+_OPENS_DOCUMENT = re.compile(r"\s*(?:\[|\{(?:.*[\[{,])?\s*$)")
+
+
+class FileRecord(NamedTuple):
+    # Its line, or its place in a JSON array.
+    number: int
+    value: Any = None
+    # Why it could not be read, if it could not.
+    problem: str = ""
+    unit: str = "line"
+
+    @property
+    def place(self) -> str:
+        return f"{self.unit} {self.number}"
+
+
+def read_values(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[FileRecord]:
+    with open_text(path, encoding) as file:
+        yield from values_in(file, path, ["text"])
+
+
+def values_in(file: TextIO, path: Path, text_columns: Collection[str], advice: str = "") -> Iterator[FileRecord]:
+    """The extension tells a table. Otherwise the first line tells JSON from plain text."""
+    kind = kind_of(path)
+    if kind in ("xlsx", "xls", "ods", "parquet", "avro", "zip"):
+        raise JointEDIError(f"{path} is a .{kind} file; save it as CSV or JSON Lines.")
+    if kind in _TABLE_KINDS:
+        rows = read_table(_table_lines(file, path), text_columns, str(path), advice)
+        yield from (FileRecord(*row) for row in rows)
+        return
+    number, first = 1, file.readline(RECORD_BYTES + 1)
+    while first and not first.strip():
+        number, first = number + 1, file.readline(RECORD_BYTES + 1)
+    is_json = kind in _JSON_KINDS or bool(_OPENS_JSON.match(first))
+    if is_json and kind not in ("jsonl", "ndjson") and _OPENS_DOCUMENT.match(first):
+        yield from _document("\n" * (number - 1) + first + file.read(JSON_DOCUMENT_BYTES), path)
+    else:
+        yield from _records(_lines(file, first), number, is_json)
+
+
+def _lines(file: TextIO, first: str = "") -> Iterator[str | None]:
+    """None stands for a line past the limit, which is never held whole."""
+    pieces = chain(filter(None, [first]), iter(lambda: file.readline(RECORD_BYTES + 1), ""))
+    for line in pieces:
+        if len(line) <= RECORD_BYTES:
+            yield line
+            continue
+        yield None
+        while line and not line.endswith(("\n", "\r")):
+            line = next(pieces, "")
+
+
+def _table_lines(file: TextIO, path: Path) -> Iterator[str]:
+    for number, line in enumerate(_lines(file), 1):
+        if line is None:
+            raise JointEDIError(f"{path}, line {number}: {TOO_LARGE}; remove or split that row.")
+        yield line
+
+
+def _records(lines: Iterable[str | None], first_number: int, is_json: bool) -> Iterator[FileRecord]:
+    for number, line in enumerate(lines, first_number):
+        if line is None:
+            yield FileRecord(number, problem=TOO_LARGE)
+        elif line.strip():
+            try:
+                yield FileRecord(number, decode_json(line) if is_json else {"text": line.rstrip("\r\n")})
+            except UnreadableRecord as problem:
+                yield FileRecord(number, problem=str(problem))
+
+
+def _document(text: str, path: Path) -> Iterator[FileRecord]:
+    if len(text) > JSON_DOCUMENT_BYTES:
+        limit = JSON_DOCUMENT_BYTES // 2**20
+        raise JointEDIError(f"{path} is past the limit of {limit} MiB for one JSON value; use JSON Lines.")
+    try:
+        value = decode_json(text, outer_levels=1)
+    except UnreadableRecord as problem:
+        raise JointEDIError(f"{path}: {problem}; mend it, or name it .jsonl if it has a record a line.") from None
+    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+        yield FileRecord(number, item, unit="item")

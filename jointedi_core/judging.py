@@ -1,0 +1,89 @@
+"""What becomes of each record of a batch: judged, skipped as no post, or failed. `scan` and the stream share it."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from jointedi_core.detector import Detector, Occurrence
+from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRecord
+from jointedi_core.flag import Flag
+from jointedi_core.inputs.reader import Reading
+from jointedi_core.scorer import Candidate
+
+
+@dataclass(slots=True)
+class Outcome:
+    reading: Reading
+    # Why the record could not be judged, if it could not.
+    problem: str = ""
+    occurrences: list[Occurrence] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Tally:
+    """Judged, skipped and failed add up to `records`."""
+
+    records: int = 0
+    judged: int = 0
+    skipped: int = 0
+    failed: int = 0
+    candidates: int = 0
+    flags: int = 0
+
+    def __str__(self) -> str:
+        outcomes = f"{self.judged:,} judged, {self.skipped:,} skipped as no post, {self.failed:,} failed"
+        return f"{self.records:,} records: {outcomes}. {self.flags:,} flags."
+
+    def add(self, outcome: Outcome) -> None:
+        self.records += 1
+        if outcome.problem:
+            self.failed += 1
+        elif outcome.reading.posts:
+            self.judged += 1
+            self.candidates += len(outcome.occurrences)
+            self.flags += len(outcome.flags)
+        else:
+            self.skipped += 1
+
+
+def judge(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]:
+    """Blocks. Raises ScorerUnavailable where the model is at fault and no record is."""
+    outcomes = [Outcome(reading, reading.problem) for reading in readings]
+    for outcome in outcomes:
+        try:
+            outcome.occurrences = [found for post in outcome.reading.posts for found in detector.find(post)]
+        except UnreadableRecord as problem:
+            outcome.problem = str(problem)
+    _score(detector, [outcome for outcome in outcomes if outcome.occurrences])
+    return outcomes
+
+
+def _score(detector: Detector, outcomes: list[Outcome]) -> None:
+    """Halves a batch that crashes the model, until the record that does it stands alone."""
+    try:
+        verdicts = iter(detector.score([found for outcome in outcomes for found in outcome.occurrences]))
+    except JointEDIError:
+        raise
+    except Exception as crash:
+        _check_model(detector)
+        if len(outcomes) == 1:
+            # The exception's message may quote the post.
+            outcomes[0].problem = f"it crashes the model ({type(crash).__name__})"
+        else:
+            _score(detector, outcomes[: len(outcomes) // 2])
+            _score(detector, outcomes[len(outcomes) // 2 :])
+        return
+    for outcome in outcomes:
+        outcome.flags = detector.flags(outcome.occurrences, [next(verdicts) for _ in outcome.occurrences])
+
+
+def _check_model(detector: Detector) -> None:
+    # Unique, so that no cache can answer for the model.
+    harmless = Candidate("a ", "test", f" {uuid.uuid4().hex[:8]}", "en", "a check")
+    try:
+        detector.scorer.score([harmless])
+    except JointEDIError:
+        raise
+    except Exception as crash:
+        raise ScorerUnavailable(f"The model fails on any input ({type(crash).__name__}); restart it.") from None

@@ -1,0 +1,1 @@
+"""The terms to look for, and where they stand in a text."""

@@ -1,0 +1,92 @@
+"""Finding Chinese terms typed as homophones, pinyin or emoji."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.match import Hit
+from jointedi_core.text.folding import fold
+from jointedi_core.text.patterns import HAN, HAN_RANGE
+from jointedi_core.text.segmenting import words_over
+from jointedi_core.text.sounds import Sound, sounds_of, sounds_of_term
+
+# One syllable, with or without a particle, sounds like too much else.
+_DISTINCTIVE = re.compile(f"(?!.[的了们]$)[{HAN_RANGE}]{{2,}}")
+# Pinyin may be set off by spaces.
+_UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
+# Too common to be taken for a stand-in. Slurs are often puns on the last five, never the reverse.
+_EVERYDAY = frozenset("的了是在和有我你他她它们这那个不没也都就又还要会过去来到说啊吗吧呢给而把被人男女同黑白")
+_GENDER_SIGN = re.compile("[♀♂]")
+
+
+@dataclass(slots=True)
+class _Node:
+    next: dict[str, "_Node"] = field(default_factory=dict)
+    terms: list[str] = field(default_factory=list)
+
+
+class SoundIndex:
+    """A trie of syllables. Only coded terms are in it: no one disguises a polite word."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._senses: defaultdict[str, tuple[Entry, ...]] = defaultdict(tuple)
+        for entry in entries:
+            if entry.language == "zh" and entry.severity == "coded":
+                for form in filter(_DISTINCTIVE.fullmatch, {fold(form) for form in (entry.term, *entry.forms)}):
+                    self._senses[form] += (entry,)
+        self._root = _Node()
+        for term in sorted(self._senses):
+            for sound in sounds_of_term(term):
+                node = self._root
+                for syllable in sound:
+                    node = node.next.setdefault(syllable, _Node())
+                node.terms.append(term)
+
+    def hits(self, folded: str) -> Iterator[Hit]:
+        # Each is a term partly heard: where it began, and the node that it has reached.
+        under_way: list[tuple[int, _Node]] = []
+        for unit in _UNIT.finditer(folded):
+            start, end = unit.span(unit.lastindex or 0)
+            under_way.append((start, self._root))
+            under_way = [
+                (began, reached)
+                for sound in sounds_of(folded[start:end])
+                for began, node in under_way
+                if (reached := _follow(node, sound))
+            ]
+            for began, node in under_way:
+                if node.terms and (term := _disguised_term(folded, began, end, node.terms)):
+                    yield Hit(began, end, self._senses[term], heard=term)
+
+
+def _follow(node: _Node, sound: Sound) -> _Node | None:
+    for syllable in sound:
+        if syllable not in node.next:
+            return None
+        node = node.next[syllable]
+    return node
+
+
+def _disguised_term(text: str, start: int, end: int, terms: list[str]) -> str | None:
+    """Most runs that sound like a term are chance, so the run must also look like a disguise."""
+    typed = text[start:end]
+    if typed in terms:
+        return None
+    term = max(terms, key=lambda term: sum(character in typed for character in term))
+    characters = HAN.findall(typed)
+    if not characters:
+        # Emoji that end a clause, or repeat, are decoration; and a lone one is the thing itself.
+        in_clause = len(set(typed)) > 1 and HAN.match(text, end) and not _GENDER_SIGN.search(typed, 1)
+        return term if typed.isascii() or in_clause else None
+    kept = [character for character in characters if character in term]
+    stand_ins = set(characters).difference(term)
+    if len(kept) < 2 and not stand_ins.isdisjoint(_EVERYDAY):
+        return None
+    if len(characters) == len(typed):
+        words = words_over(text, start, end)
+        # A real word that sounds like a term, as 女权 does 女拳, is that word.
+        if len(words) == 1 or (not kept and (len(typed) == 2 or len(words) < len(typed))):
+            return None
+    return term

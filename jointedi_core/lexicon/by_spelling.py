@@ -1,0 +1,95 @@
+"""Finding terms by their written forms, with Aho-Corasick."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
+
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.inflections import GAP, inflections
+from jointedi_core.lexicon.match import Hit
+from jointedi_core.text.folding import fold
+from jointedi_core.text.patterns import HAN
+
+_WORDS_ONLY = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
+_GAP_WORD = re.compile(r"[@#]?[a-z0-9']+|\d[\d,.]*%?")
+_LONGEST_GAP = 3
+_LONGEST_HEAD = 4
+_LOOK_BACK = 120
+
+
+class SpellingIndex:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        # A phrase with a gap is looked up by what follows the gap, then by what precedes it.
+        senses: defaultdict[str, dict[str, tuple[Entry, ...]]] = defaultdict(dict)
+        for entry in entries:
+            for form in _forms(entry):
+                head, _, tail = form.rpartition(GAP)
+                senses[tail][head] = (*senses[tail].get(head, ()), entry)
+        self._senses = dict(senses)
+        self.words = frozenset(
+            word for tail, heads in senses.items() for part in (tail, *heads) for word in part.split()
+        )
+        # English forms carry the spaces round them, so that no time goes on hits inside words.
+        self._english = [form for form in senses if form.isascii() and form[0].isalnum() and form[-1].isalnum()]
+        self._others = list(senses.keys() - set(self._english))
+        self._english_search = BytesAhoCorasick([_spaced(form) for form in self._english])
+        self._other_search = AhoCorasick(self._others)
+
+    def hits(self, folded: str) -> Iterator[Hit]:
+        english = self._english_search.find_matches_as_indexes(_spaced(folded), overlapping=True)
+        others = self._other_search.find_matches_as_indexes(folded, overlapping=True)
+        spans = [(self._english[index], start, end - 2) for index, start, end in english]
+        spans += [(self._others[index], start, end) for index, start, end in others]
+        for form, start, end in spans:
+            if folded[start:end] != form or _inside_word(folded, start, end):
+                continue
+            heads = self._senses[form]
+            if "" in heads:
+                yield Hit(start, end, heads[""])
+            if len(heads) > ("" in heads) and (hit := _across_gap(folded, start, end, heads)):
+                yield hit
+
+
+def _forms(entry: Entry) -> set[str]:
+    written = {entry.term, *entry.forms}
+    written |= {form.replace("-", "") for form in written}
+    inflect = entry.inflect if entry.language == "en" else "no"
+    return {inflected for form in written if (folded := fold(form)) for inflected in inflections(folded, inflect)}
+
+
+def _spaced(text: str) -> bytes:
+    """One byte a code point, and a space at each end."""
+    return f" {text} ".encode("ascii", "replace").translate(_WORDS_ONLY)
+
+
+def _in_spaced_word(character: str) -> bool:
+    return character.isalnum() and not HAN.match(character) and not "\u3040" <= character <= "\u30ff"
+
+
+def _inside_word(text: str, start: int, end: int) -> bool:
+    before, after = text[max(0, start - 2) : start], text[end : end + 3]
+    # The "don" of "don't" is no word, nor the "ll" of "he'll", nor the 420 of "1,420".
+    joined_left = _in_spaced_word(before[-1:]) or (before[-1:] == "'" and _in_spaced_word(before[:-1]))
+    joined_right = _in_spaced_word(after[:1]) or (after[:2] == "'t" and not after[2:].isalpha())
+    joined_left |= text[start].isdigit() and before[:-1].isdigit() and before[-1] in ".,:/"
+    joined_right |= text[end - 1].isdigit() and after[1:2].isdigit() and after[0] in ".,:/"
+    return (joined_left and _in_spaced_word(text[start])) or (joined_right and _in_spaced_word(text[end - 1]))
+
+
+def _across_gap(text: str, start: int, end: int, heads: dict[str, tuple[Entry, ...]]) -> Hit | None:
+    *words, last = text[max(0, start - _LOOK_BACK) : start].split(" ")
+    if last:
+        return None
+    gap_start = start
+    for _ in range(_LONGEST_GAP):
+        if not words or not _GAP_WORD.fullmatch(words[-1]):
+            return None
+        gap_start -= len(words.pop()) + 1
+        for size in range(min(_LONGEST_HEAD, len(words)), 0, -1):
+            # Punctuation may cling to the first word: "(put".
+            head = re.sub(r"^\S*[^a-z0-9'\s]|^\S*\n", "", " ".join(words[-size:]))
+            if head and head in heads:
+                return Hit(gap_start - 1 - len(head), end, heads[head], gap=(gap_start, start))
+    return None

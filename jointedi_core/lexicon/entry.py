@@ -1,0 +1,24 @@
+"""One sense of one term."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from jointedi_core.categories import Language, Severity
+
+Inflect = Literal["noun", "verb", "any", "no"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    term: str
+    language: Language
+    category: str
+    meaning: str
+    severity: Severity
+    area: str
+    # Other spellings. In English, `*` stands for one to three words.
+    forms: tuple[str, ...] = ()
+    inflect: Inflect = "any"
+    # Phrases inside which the term is never this sense.
+    allow: tuple[str, ...] = ()
+    source: str = ""

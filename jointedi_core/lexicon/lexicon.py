@@ -1,0 +1,113 @@
+"""The entries in force: the packaged ones, with a team's changes."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+
+from jointedi_core.errors import JointEDIError
+from jointedi_core.inputs.files import DEFAULT_ENCODING, open_text
+from jointedi_core.inputs.tables import Row, read_table
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.matcher import Matcher
+from jointedi_core.lexicon.rows import FORMAT_LINE, FORMAT_VERSION, new_entry, parse_cells
+from jointedi_core.limits import LEXICON_ENTRIES
+from jointedi_core.text.folding import fold
+
+PACKAGED_FOLDER = Path(__file__).with_name("entries")
+
+
+class LexiconError(JointEDIError):
+    def __init__(self, path: Path, mistakes: list[str]) -> None:
+        more = f" ({len(mistakes) - 1} more: run `jointedi lexicon check`)" if len(mistakes) > 1 else ""
+        super().__init__(f"{path}, {mistakes[0]}{more}.")
+        self.mistakes = mistakes
+
+
+class Lexicon:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.entries = tuple(sorted(entries, key=lambda entry: (entry.language, entry.category, entry.term)))
+
+    @cached_property
+    def version(self) -> str:
+        """Depends on the entries alone, not on how their file was saved."""
+        return hashlib.sha256(orjson.dumps(self.entries)).hexdigest()[:12]
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        return Matcher(self.entries)
+
+    @staticmethod
+    @cache
+    def packaged() -> "Lexicon":
+        return Lexicon(entry for path in PACKAGED_FOLDER.glob("*.csv") for entry in Lexicon().changed_by(path).entries)
+
+    def changed_by(self, path: Path, encoding: str = DEFAULT_ENCODING) -> Self:
+        """Raises LexiconError with every mistake in the file."""
+        senses = self._senses()
+        first_lines: dict[tuple[str, str | None], int] = {}
+        mistakes = []
+        for row in _rows(path, encoding):
+            try:
+                if row.problem:
+                    raise ValueError(row.problem)
+                given = parse_cells(row.cells)
+                term = fold(given["term"])
+                first = first_lines.setdefault((term, given.get("category")), row.line)
+                if first != row.line:
+                    raise ValueError(f"{given['term']!r} is on line {first} too; keep one of the two")
+                _apply(given, senses.setdefault(term, {}))
+            except ValueError as mistake:
+                mistakes.append(f"line {row.line}: {mistake}")
+        if mistakes:
+            raise LexiconError(path, mistakes)
+        return type(self)(entry for by_category in senses.values() for entry in by_category.values())
+
+    def only(self, cells: dict[str, str]) -> Self:
+        """One term's entries, as they would be with this row in a team's file. Raises ValueError."""
+        given = parse_cells(cells)
+        senses = self._senses().get(fold(given["term"]), {})
+        _apply(given, senses)
+        return type(self)(senses.values())
+
+    def _senses(self) -> dict[str, dict[str, Entry]]:
+        """By folded term, then by category."""
+        senses: dict[str, dict[str, Entry]] = {}
+        for entry in self.entries:
+            senses.setdefault(fold(entry.term), {})[entry.category] = entry
+        return senses
+
+
+def _rows(path: Path, encoding: str) -> Iterator[Row]:
+    with open_text(path, encoding, "--lexicon-encoding") as file:
+        first = file.readline()
+        if not first:
+            raise JointEDIError(f"{path} is empty; it needs at least a header row with a column called term.")
+        if (stated := FORMAT_LINE.match(first)) and int(stated[1]) > FORMAT_VERSION:
+            raise JointEDIError(f"{path} is in lexicon format {stated[1]}; upgrade JointEDI to read it.")
+        for count, row in enumerate(read_table(chain([first], file), ["term"], str(path))):
+            if count >= LEXICON_ENTRIES:
+                raise JointEDIError(f"{path} is past the limit of {LEXICON_ENTRIES:,} entries; shorten it.")
+            yield row
+
+
+def _apply(given: dict[str, Any], senses: dict[str, Entry]) -> None:
+    """A row without a category speaks of every sense of its term."""
+    named = [category for category in senses if given.get("category", category) == category]
+    if not given.pop("enabled", True):
+        # A whole entry that is switched off is a draft. Anything less is a mistyped term.
+        if not named and "meaning" not in given:
+            raise ValueError(f"there is no entry {given['term']!r} to switch off; see `jointedi lexicon list`")
+        for category in named:
+            del senses[category]
+    elif named:
+        for category in named:
+            senses[category] = replace(senses[category], **(given | {"term": senses[category].term}))
+    else:
+        entry = new_entry(given)
+        senses[entry.category] = entry

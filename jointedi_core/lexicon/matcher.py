@@ -1,0 +1,97 @@
+"""Which spans of a text the model is asked about."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from jointedi_core.lexicon.by_sound import SoundIndex
+from jointedi_core.lexicon.by_spelling import SpellingIndex
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.match import Hit, Match
+from jointedi_core.text.folding import Folded, fold
+from jointedi_core.text.patterns import ENTITY, HAN, HANDLE, LINK
+from jointedi_core.text.segmenting import words_over
+
+_SAME_WORD_ENDINGS = ("", "们", "儿")
+
+
+class Matcher:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries = entries
+        self._by_spelling = SpellingIndex(entries)
+        self._allowed = {entry: [fold(phrase) for phrase in entry.allow] for entry in entries if entry.allow}
+
+    @cached_property
+    def _by_sound(self) -> SoundIndex:
+        return SoundIndex(self._entries)
+
+    def find(self, text: str) -> list[Match]:
+        """In order of position. Of two that overlap, the longer wins."""
+        return [match for match in self.examine(text) if not match.set_aside]
+
+    def examine(self, text: str) -> list[Match]:
+        """As `find`, and also the matches that were set aside, each with its reason."""
+        folded = Folded(text, self._by_spelling.words)
+        hits = list(self._by_spelling.hits(folded.text))
+        has_chinese = bool(HAN.search(folded.text))
+        if has_chinese:
+            hits += self._by_sound.hits(folded.text)
+        if not hits:
+            return []
+
+        not_prose = _not_prose(text)
+        taken = bytearray(len(folded.text))
+        matches = []
+        for hit in sorted(hits, key=_precedence):
+            # Chinese slang in Latin letters, such as "hr", is an everyday word in English.
+            entries = tuple(entry for entry in hit.entries if has_chinese or entry.language == "en")
+            if not entries:
+                continue
+            start, end = folded.typed_span(hit.start, hit.end)
+            claims = [(hit.start, hit.gap[0]), (hit.gap[1], hit.end)] if hit.gap else [(hit.start, hit.end)]
+            senses = tuple(entry for entry in entries if not self._is_allowed(entry, folded.text, hit))
+            reason = ""
+            if any(any(taken[left:right]) for left, right in claims):
+                reason = "overlaps a longer term"
+            elif not_prose[start] or not_prose[end - 1]:
+                reason = "inside a link, handle or entity"
+            elif not senses:
+                reason = "inside an allowed phrase"
+            elif has_chinese and _cuts_word(folded.text, hit):
+                reason = "part of another word"
+            else:
+                for left, right in claims:
+                    taken[left:right] = b"\1" * (right - left)
+            restored = hit.heard or _restored(text[start:end], folded.text[hit.start : hit.end])
+            matches.append(Match(start, end, senses or entries, restored, bool(hit.heard), reason))
+        return sorted(matches, key=lambda match: (match.start, match.end))
+
+    def _is_allowed(self, entry: Entry, text: str, hit: Hit) -> bool:
+        return any(
+            text.find(phrase, max(0, hit.end - len(phrase)), hit.start + len(phrase)) >= 0
+            for phrase in self._allowed.get(entry, ())
+        )
+
+
+def _precedence(hit: Hit) -> tuple[bool, int, int, str]:
+    gap = hit.gap[1] - hit.gap[0] if hit.gap else 0
+    return bool(hit.heard), hit.start - hit.end + gap, hit.start, hit.heard
+
+
+def _not_prose(text: str) -> bytearray:
+    marks = bytearray(len(text))
+    for pattern in (LINK, HANDLE, ENTITY):
+        for found in pattern.finditer(text):
+            marks[found.start() : found.end()] = b"\1" * len(found[0])
+    return marks
+
+
+def _cuts_word(text: str, hit: Hit) -> bool:
+    if not HAN.search(text, hit.start, hit.end):
+        return False
+    words = words_over(text, hit.start, hit.end)
+    return words[0][0] < hit.start or text[hit.end : words[-1][1]] not in _SAME_WORD_ENDINGS
+
+
+def _restored(typed: str, folded: str) -> str:
+    """Nothing where only case and spacing differ: "Coke" and "coke" tell the model different things."""
+    return "" if typed.lower().replace("-", " ").split() == folded.split() else folded

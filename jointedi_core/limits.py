@@ -1,0 +1,20 @@
+"""The stated limits. Each is well above what platforms send; past one, input is refused, never cut."""
+
+# Kafka's own default is 1 MB, and a record may have been compressed to fit that.
+RECORD_BYTES = 4 * 2**20
+RECORD_NESTING = 64
+# A JSON array is one value, so it is read whole. JSON Lines streams.
+JSON_DOCUMENT_BYTES = 64 * 2**20
+# Mastodon allows 500 characters, X 25,000 and Reddit 40,000.
+POST_CHARACTERS = 200_000
+CANDIDATES_PER_POST = 2_000
+# The id, author, link, time and passed-through fields, which every flag of the post repeats.
+POST_METADATA_BYTES = 16_384
+TERM_CHARACTERS = 200
+MEANING_CHARACTERS = 200
+LEXICON_ENTRIES = 200_000
+# `lexicon discover` holds its posts in memory.
+DISCOVERY_CHARACTERS = 50_000_000
+WORKER_REQUEST_CANDIDATES = 512
+WORKER_REQUEST_BYTES = 4 * 2**20
+WORKER_QUEUE_CANDIDATES = 8_192

@@ -1,0 +1,1 @@
+"""Model folders, and the scorers that run them."""

@@ -1,0 +1,1 @@
+"""The default model: a small encoder pooled over the marked term."""

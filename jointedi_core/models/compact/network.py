@@ -1,0 +1,65 @@
+"""The compact model in torch, for training and for the GPU."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import onnx
+import orjson
+import torch
+from transformers import BertConfig, BertModel
+
+from jointedi_core.categories import LABELS
+from jointedi_core.models.compact.encoding import WEIGHTS_FILE, Encoded, Reserved, as_arrays
+from jointedi_core.models.torch_support import attention_for
+
+# An int8 matrix `name` has one scale per torch row in `name + SCALE`. Linear layers are stored transposed.
+SCALE = ".scale"
+EMBEDDINGS = "encoder.embeddings.word_embeddings.weight"
+SHAPE_KEYS = (
+    "vocab_size",
+    "hidden_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "intermediate_size",
+    "max_position_embeddings",
+    "type_vocab_size",
+    "layer_norm_eps",
+)
+
+
+class CompactNetwork(torch.nn.Module):
+    def __init__(self, shape: dict[str, float], device: torch.device) -> None:
+        super().__init__()
+        self.shape = shape
+        config = BertConfig(
+            **shape,
+            pad_token_id=int(Reserved.PAD),
+            attention_probs_dropout_prob=0.0,
+            attn_implementation=attention_for(device),
+        )
+        self.encoder = BertModel(config, add_pooling_layer=False)
+        self.head = torch.nn.Linear(2 * config.hidden_size, len(LABELS))
+        self.to(device)
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device) -> Self:
+        """From the same file that ONNX Runtime runs, dequantised."""
+        model = onnx.load(folder / WEIGHTS_FILE)
+        stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+        shape = next(entry.value for entry in model.metadata_props if entry.key == "shape")
+        network = cls(orjson.loads(shape), device)
+        weights = {}
+        for name in network.state_dict():
+            weight = stored[name].astype(np.float32)
+            if name + SCALE in stored:
+                weight = (weight if name == EMBEDDINGS else weight.T) * stored[name + SCALE].reshape(-1, 1)
+            weights[name] = torch.from_numpy(weight)
+        network.load_state_dict(weights)
+        return network.eval()
+
+    def forward(self, batch: Sequence[Encoded]) -> torch.Tensor:
+        ids, pooling = (torch.from_numpy(array).to(self.head.weight.device) for array in as_arrays(batch))
+        states = self.encoder(input_ids=ids, attention_mask=ids != Reserved.PAD).last_hidden_state
+        return self.head((pooling.to(states.dtype) @ states).flatten(1)).float()

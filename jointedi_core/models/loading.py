@@ -1,0 +1,67 @@
+"""From `--model` to a Scorer. torch is imported only for a model or device that needs it."""
+
+import re
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.local import LocalScorer
+from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
+from jointedi_core.settings import Device
+
+BUNDLED_MODEL = Path(__file__).with_name("bundled")
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+
+
+def load_scorer(model: str | Path | None = None, device: Device = "cpu") -> LocalScorer:
+    """`model` is a folder or a Hugging Face id; without one, the bundled model."""
+    folder = BUNDLED_MODEL if model is None else _locate(str(model))
+    manifest = Manifest.read(folder)
+    if device == "auto" and not (shutil.which("nvidia-smi") and find_spec("torch")):
+        device = "cpu"
+    try:
+        return _load(folder, manifest, device)
+    except ModuleNotFoundError as error:
+        raise JointEDIError(
+            f'This model or device needs {error.name}; run `pip install ".[torch]"` in a clone of JointEDI.'
+        ) from None
+    except JointEDIError:
+        raise
+    # tokenizers and ONNX Runtime raise bare Exceptions.
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise JointEDIError(f"The model in {folder} does not load ({cause}); copy or train it again.") from None
+
+
+def _locate(model: str) -> Path:
+    folder = Path(model)
+    # "models/typo" is shaped like a hub id too.
+    if folder.exists() or not _HUB_ID.fullmatch(model) or folder.parent.is_dir():
+        return folder
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    try:
+        hf_hub_download(model, MANIFEST_FILE)
+        return Path(snapshot_download(model, allow_patterns=["*.json", "*.onnx", "*.safetensors", "*.model"]))
+    except Exception as error:
+        raise JointEDIError(
+            f"{model} is no folder, and no JointEDI model on Hugging Face ({type(error).__name__}); check --model."
+        ) from None
+
+
+def _load(folder: Path, manifest: Manifest, device_name: Device) -> LocalScorer:
+    if manifest.architecture == "seq2seq":
+        from jointedi_core.models.seq2seq.scorer import Seq2SeqScorer
+        from jointedi_core.models.torch_support import choose_device
+
+        return Seq2SeqScorer(folder, manifest, choose_device(device_name))
+    if device_name != "cpu":
+        from jointedi_core.models.compact.torch_scorer import TorchScorer
+        from jointedi_core.models.torch_support import choose_device
+
+        if (device := choose_device(device_name)).type == "cuda":
+            return TorchScorer.load(folder, manifest, device)
+    from jointedi_core.models.compact.onnx_scorer import OnnxScorer
+
+    return OnnxScorer(folder, manifest)

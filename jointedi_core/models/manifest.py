@@ -1,0 +1,88 @@
+"""manifest.json: what a model folder holds and where it came from."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError, field_validator
+
+from jointedi_core.categories import LABELS, LANGUAGES, Language
+from jointedi_core.errors import JointEDIError
+from jointedi_core.scorer import Standard
+
+MANIFEST_FILE = "manifest.json"
+STANDARDS: tuple[Standard, ...] = ("stream", "benchmark")
+Architecture = Literal["compact", "seq2seq"]
+
+
+class Calibration(BaseModel):
+    """Logits are divided by `temperature`, and `literal_bias` is added to that of `none`."""
+
+    temperature: float = Field(1.0, gt=0)
+    literal_bias: float = 0.0
+    threshold: float = Field(0.5, ge=0, le=1)
+
+
+Calibrations = dict[Standard, dict[Language, Calibration]]
+
+
+def _uncalibrated() -> Calibrations:
+    return {standard: {language: Calibration() for language in LANGUAGES} for standard in STANDARDS}
+
+
+class DataCredit(BaseModel):
+    name: str
+    rows: int
+    labelled_by: str
+    licence: str
+
+
+class Manifest(BaseModel):
+    format_version: Literal[1] = 1
+    architecture: Architecture
+    version: str = ""
+    parent: str
+    labels: tuple[str, ...] = LABELS
+    # compact: tokens on each side of the term. seq2seq: tokens in all.
+    window: int = Field(gt=0)
+    calibration: Calibrations = Field(default_factory=_uncalibrated)
+    scores: dict[str, float] = {}
+    training_data: list[DataCredit] = []
+    training_settings: dict[str, float | int | str | bool] = {}
+
+    @field_validator("labels")
+    @classmethod
+    def _known_labels(cls, labels: tuple[str, ...]) -> tuple[str, ...]:
+        if labels != LABELS:
+            raise ValueError("they must be `none` and the twelve categories, in their usual order")
+        return labels
+
+    @field_validator("calibration")
+    @classmethod
+    def _complete(cls, calibration: Calibrations) -> Calibrations:
+        if sum(map(len, calibration.values())) != len(STANDARDS) * len(LANGUAGES):
+            raise ValueError("it must cover both standards in both languages")
+        return calibration
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / MANIFEST_FILE
+        fix = "pass --model a folder that this release's `jointedi train` wrote"
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise JointEDIError(f"Cannot read {path} ({error.strerror}); {fix}.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "JSON"
+            raise JointEDIError(f"{path} is not valid ({place}: {first['msg']}); {fix}.") from None
+
+    def write(self, folder: Path) -> None:
+        """Names the model after all that decides its verdicts, so that no cache outlives a change."""
+        digest = hashlib.sha256(self.model_dump_json(include={"window", "calibration"}).encode())
+        for path in sorted(folder.iterdir()):
+            if path.is_file() and path.name != MANIFEST_FILE:
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        self.version = f"{self.architecture}-{digest.hexdigest()[:12]}"
+        (folder / MANIFEST_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

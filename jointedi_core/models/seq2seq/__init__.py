@@ -1,0 +1,1 @@
+"""The paper's model: an encoder-decoder that scores the 13 valid answers."""

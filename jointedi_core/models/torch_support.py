@@ -1,0 +1,30 @@
+"""What the torch models share."""
+
+from collections.abc import Sequence
+
+import torch
+from transformers.utils import logging as transformers_logging
+
+from jointedi_core.errors import JointEDIError
+
+# Its bars and notes about loading are not for our users.
+transformers_logging.set_verbosity_error()
+transformers_logging.disable_progress_bar()
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name == "cuda" and not torch.cuda.is_available():
+        raise JointEDIError("torch sees no CUDA device; pass --device cpu, or install a CUDA build of torch.")
+    return torch.device(name)
+
+
+def attention_for(device: torch.device) -> str:
+    # On a CPU the fused kernel's backward pass makes training half again as slow.
+    return "sdpa" if device.type == "cuda" else "eager"
+
+
+def pad(rows: Sequence[Sequence[int]], filler: int, device: torch.device) -> torch.Tensor:
+    width = max(map(len, rows))
+    return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)

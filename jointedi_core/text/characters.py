@@ -1,0 +1,81 @@
+"""Folding one character at a time: width, case, marks, ornamental letters, traditional forms."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from jointedi_core.text.patterns import HAN
+from jointedi_core.text.traced import Traced
+
+MARKS = ("Mn", "Me")
+_LATIN_LETTER_NAME = re.compile(r"LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL )?([A-Z])(?: WITH .*)?$")
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
+_SKIN_TONES = range(0x1F3FB, 0x1F400)
+_PUNCTUATION = {"’": "'", "‘": "'", "ʼ": "'", "‐": "-", "‑": "-", "–": "-", "…": "…"}
+# Stands for a character whose folded form is not one character long. Unicode never assigns it.
+_IRREGULAR = re.compile("\uffff")
+_TABLE_LIMIT = 100_000
+
+
+class _Table(dict[int, str]):
+    """For str.translate, filled as characters are met."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        if len(self) > _TABLE_LIMIT:
+            self.clear()
+        converted = self[code] = self._convert(chr(code))
+        return converted
+
+
+@cache
+def _simplifier() -> Any:
+    import opencc
+
+    return opencc.OpenCC("t2s")
+
+
+def _make_legible(character: str) -> str:
+    if character.isascii():
+        return character
+    if character in _PUNCTUATION:
+        return _PUNCTUATION[character]
+    if character in _BLANK_LETTERS or ord(character) in _SKIN_TONES or character == _IRREGULAR.pattern:
+        return ""
+    decomposed = unicodedata.normalize("NFKD", character)
+    # "™" and "²" would run into the word before them.
+    if (len(decomposed) > 1 and unicodedata.category(character) == "So") or unicodedata.category(character) == "No":
+        return character
+    visible = (part for part in decomposed if unicodedata.category(part) not in (*MARKS, "Cf"))
+    return unicodedata.normalize("NFC", "".join(map(_plain_letter, visible)))
+
+
+def _plain_letter(character: str) -> str:
+    if HAN.match(character):
+        return str(_simplifier().convert(character))
+    if not character.isascii() and (named := _LATIN_LETTER_NAME.search(unicodedata.name(character, ""))):
+        return named[1].lower()
+    return character
+
+
+_LEGIBLE = _Table(_make_legible)
+_FOLDED = _Table(lambda character: _make_legible(character).casefold())
+_FOLDED_IN_PLACE = _Table(
+    lambda character: folded if len(folded := _FOLDED[ord(character)]) == 1 else _IRREGULAR.pattern
+)
+
+
+def legible(text: str) -> str:
+    """For a model's eyes: letter case is kept, and offsets are not."""
+    return text if text.isascii() else text.translate(_LEGIBLE)
+
+
+def fold_characters(text: str) -> Traced:
+    if text.isascii():
+        return Traced(text.lower())
+    in_place = Traced(text.translate(_FOLDED_IN_PLACE))
+    return in_place.rewrite(_IRREGULAR, lambda found: _FOLDED[ord(text[found.start()])])

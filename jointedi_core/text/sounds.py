@@ -1,0 +1,70 @@
+"""How Chinese characters, pinyin and emoji sound, with tones and regional differences left out."""
+
+import csv
+import re
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import islice, product
+
+from jointedi_core.text.characters import legible
+from jointedi_core.text.patterns import HAN
+
+Sound = tuple[str, ...]
+# The pairs that pinyin keyboards offer to treat alike.
+_BLURRED = [(re.compile("^([zcs])h"), r"\1"), (re.compile("^n"), "l"), (re.compile("([ei])ng$"), r"\1n")]
+_LONGEST_SYLLABLE = 6
+_LONGEST_PINYIN = 24
+
+
+def _blur(syllable: str) -> str:
+    for pattern, replacement in _BLURRED:
+        syllable = pattern.sub(replacement, syllable)
+    return syllable
+
+
+def _pinyin(text: str) -> Sound:
+    from pypinyin import lazy_pinyin
+
+    return tuple(map(_blur, lazy_pinyin(text)))
+
+
+def sounds_of_term(term: str) -> set[Sound]:
+    """A character may sound one way in the term and another alone, and a stand-in may follow either."""
+    choices = ({within, *sounds_of(character)[0]} for character, within in zip(term, _pinyin(term), strict=True))
+    return set(islice(product(*map(sorted, choices)), 8))
+
+
+@lru_cache(maxsize=50_000)
+def sounds_of(unit: str) -> tuple[Sound, ...]:
+    """`unit` is one character or one run of Latin letters."""
+    if HAN.match(unit):
+        return (_pinyin(unit),)
+    if unit.isascii():
+        spelt = _syllables_in(unit) if len(unit) <= _LONGEST_PINYIN else None
+        return (spelt,) if spelt else ()
+    return tuple({_pinyin(word): None for word in _emoji_words().get(unit, ())})
+
+
+@lru_cache(maxsize=10_000)
+def _syllables_in(letters: str) -> Sound | None:
+    if not letters:
+        return ()
+    for size in range(min(_LONGEST_SYLLABLE, len(letters)), 1, -1):
+        if letters[:size] in _syllables() and (rest := _syllables_in(letters[size:])) is not None:
+            return (_blur(letters[:size]), *rest)
+    return None
+
+
+@cache
+def _syllables() -> frozenset[str]:
+    from pypinyin.contrib.tone_convert import to_normal
+    from pypinyin.pinyin_dict import pinyin_dict
+
+    toned = {readings.partition(",")[0] for readings in pinyin_dict.values()}
+    return frozenset(map(to_normal, toned))
+
+
+@cache
+def _emoji_words() -> dict[str, list[str]]:
+    table = files("jointedi_core.text").joinpath("emoji.csv").read_text(encoding="utf-8")
+    return {legible(row["emoji"]): row["words"].split() for row in csv.DictReader(table.splitlines())}

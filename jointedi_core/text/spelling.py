@@ -1,0 +1,80 @@
+"""Restoring an English word that was typed in disguise: w33d, w.e.e.d, weeeeed, w**d, or part Cyrillic.
+
+A word is only ever restored to one that the caller knows, so the rest of a text stays as it is.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from itertools import groupby, islice, product
+
+# Lower-case Cyrillic and Greek, with the Latin letters that they or their capitals pass for.
+_LOOK_ALIKES = dict(zip("аеорсухіјѕԁԛԝһкмнтвпгαβεικορτχωζϲɑɡı", "aeopcyxijsdqwhkmhtbnrabeikoptxwzcagi", strict=True))
+_LOOK_ALIKES |= {"η": "nh", "ν": "vn", "μ": "um", "υ": "uy"}
+_LEET = {"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "7": "t", "8": "b", "9": "g"}
+_LEET |= {"@": "a", "$": "s", "!": "il", "€": "e", "¢": "c"}
+_STANDS_FOR: dict[str, tuple[str, ...]] = {
+    **{typed: tuple(letters) for typed, letters in (_LOOK_ALIKES | _LEET).items()},
+    "*": ("", *"aeiou"),
+}
+_MOST_READINGS = 250
+_LONGEST_WORD = 60
+
+_FOREIGN = "".join(_LOOK_ALIKES)
+_SIGN = f"[a-z0-9{_FOREIGN}@$€¢]"
+_EDGE = "[a-z0-9\u0370-\u052f@$€¢]"
+_SEPARATOR = r"[._~+/|·•-]"
+_ODD = rf"[0-9{_FOREIGN}@$€¢]|[!*]{{1,3}}{_SIGN}|{_SEPARATOR}{_SIGN}"
+SUSPECT_WORD = re.compile(
+    rf"(?<!{_EDGE})(?<![a-z]')(?:"
+    rf"{_SIGN}(?:(?:\. |[ ,]){_SIGN}(?!{_EDGE}|'[a-z])){{2,{_LONGEST_WORD}}}"
+    rf"|(?=[a-z]{{0,{_LONGEST_WORD}}}?(?:{_ODD}|(?P<letter>[a-z])(?P=letter){{2}}))"
+    rf"{_SIGN}++(?:(?:[!*]{{1,3}}|{_SEPARATOR}){_SIGN}++)*+"
+    rf")(?!{_EDGE})"
+)
+_PIECES = re.compile(rf"\. |[ ,]|{_SEPARATOR}")
+_RUN = re.compile(r"([a-z])\1{3,}")
+_NUMBER_OR_CODE = re.compile(r"[$€]?(?:\d{2,}[a-z]*|\d[a-z]{0,2})|[a-z]\d+|[a-z]+\d{3,}|@.*")
+_LATIN = re.compile("[a-z]")
+
+
+def restore(typed: str, known: Container[str]) -> str:
+    """`typed` is a match of SUSPECT_WORD. It comes back unchanged unless it reads as a known word."""
+    if all(part in known for part in typed.split("-")):
+        return typed
+    if word := _known_reading(typed, known):
+        return word
+    # "a w e e d pen": the article is spelt out like the letters after it.
+    if typed[:2] in ("a ", "i ") and (word := _known_reading(typed[2:], known)):
+        return typed[:2] + word
+    return typed
+
+
+def _known_reading(typed: str, known: Container[str]) -> str | None:
+    pieces = _PIECES.split(_RUN.sub(r"\1\1\1", typed))
+    joined = "".join(pieces)
+    # Wholly Cyrillic is Russian, and "45s" or "B3" is what it seems.
+    if not 3 <= len(joined) <= _LONGEST_WORD or not _LATIN.search(joined) or _NUMBER_OR_CODE.fullmatch(joined):
+        return None
+    if len(pieces) > 1 and not _is_one_word(typed, pieces):
+        return None
+    return next((word for word in _readings(joined) if len(word) > 2 and word in known), None)
+
+
+def _is_one_word(typed: str, pieces: list[str]) -> bool:
+    """Tells "w.e.e.d" and "un-alive" from "he.at" with a space missing, and from "1, 2, a"."""
+    if " " in typed or "," in typed:
+        return sum(map(str.isalpha, pieces)) * 2 >= len(pieces)
+    two_words = "." in typed and all(piece.isalpha() and len(piece) > 1 for piece in pieces)
+    return not two_words or len(typed) > 7
+
+
+def _readings(typed: str) -> Iterator[str]:
+    choices: list[tuple[str, ...]] = []
+    for character, run in groupby(typed):
+        count = len(list(run))
+        letters = _STANDS_FOR.get(character, (character,))
+        if count > 2 and character != "*":
+            choices.append(tuple(letter * times for letter in letters for times in (2, 1)))
+        else:
+            choices.extend([letters] * count)
+    return map("".join, islice(product(*choices), _MOST_READINGS))

@@ -1,0 +1,54 @@
+"""Rewriting a text while remembering where each part came from."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+
+class _Edit(NamedTuple):
+    start: int
+    end: int
+    source_start: int
+    source_end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Traced:
+    text: str
+    # One list per rewrite. Between edits, characters correspond one to one.
+    _passes: tuple[list[_Edit], ...] = ()
+
+    def rewrite(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> Self:
+        edits: list[_Edit] = []
+        growth = 0
+
+        def record(found: re.Match[str]) -> str:
+            nonlocal growth
+            replacement = replace(found)
+            if len(replacement) != len(found[0]):
+                start = found.start() + growth
+                edits.append(_Edit(start, start + len(replacement), *found.span()))
+                growth += len(replacement) - len(found[0])
+            return replacement
+
+        text = pattern.sub(record, self.text)
+        return type(self)(text, (*self._passes, edits) if edits else self._passes)
+
+    def source_span(self, start: int, end: int) -> tuple[int, int]:
+        """The shortest span of the first text that gave rise to `text[start:end]`."""
+        for edits in reversed(self._passes):
+            start, end = _source_of(start, edits)[0], _source_of(end - 1, edits)[1]
+        return start, end
+
+
+def _source_of(position: int, edits: list[_Edit]) -> tuple[int, int]:
+    index = bisect_right(edits, position, key=attrgetter("start"))
+    if index:
+        edit = edits[index - 1]
+        if position < edit.end:
+            return edit.source_start, edit.source_end
+        position += edit.source_end - edit.end
+    return position, position + 1

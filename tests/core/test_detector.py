@@ -1,0 +1,88 @@
+import orjson
+import pytest
+
+from jointedi_core.detector import Detector
+from jointedi_core.errors import ScorerUnavailable
+from jointedi_core.explaining import explain
+from jointedi_core.flag import Flag
+from jointedi_core.inputs.reader import Reading
+from jointedi_core.judging import Tally, judge
+from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
+from jointedi_core.policy import Policy
+from jointedi_core.post import Post
+from tests.doubles import FixedScorer
+
+
+def post(text, post_id="1", field="text"):
+    return Post(post_id, {field: text})
+
+
+def flags(*posts, scorer=None, **policy):
+    return Detector(scorer or FixedScorer(), policy=Policy(**policy)).detect(posts)
+
+
+def test_a_flag_id_is_stable_and_tells_occurrences_apart():
+    posts = [post("weed weed"), post("weed weed", "2"), post("weed weed", field="title"), post("weed weed!")]
+    ids = [flag.flag_id for flag in flags(*posts)]
+    assert len(set(ids)) == 8
+    assert ids == [flag.flag_id for flag in flags(*posts, scorer=FixedScorer(0.7, version="other"))]
+
+
+def test_a_flag_survives_json_and_fields_from_the_future():
+    (flag,) = flags(post("weed"))
+    record = orjson.loads(flag.to_json())
+    assert Flag.from_json(orjson.dumps(record | {"new": 1})) == flag
+    assert Flag.from_json(orjson.dumps(record | {"type": "retraction"})) is None
+
+
+@pytest.mark.parametrize(
+    ("policy", "thresholds"),
+    [
+        ({}, [0.5, 0.5]),
+        ({"threshold": {"polite": 0.95}}, [0.5]),
+        ({"threshold": {"Polite": 0.95, "Death": 0.6, "coded": 0.7}}, [0.7, 0.6]),
+        ({"ignore_category": ["substances", "death"]}, []),
+    ],
+)
+def test_policy(policy, thresholds):
+    assert [flag.threshold for flag in flags(post("weed; passed away"), **policy)] == thresholds
+
+
+@pytest.mark.parametrize("category", ["weapon", "sexual activity"])
+def test_the_model_chooses_among_a_terms_senses(category):
+    assert [flag.category for flag in flags(post("the strap"), scorer=FixedScorer(category=category))] == [category]
+
+
+def test_the_model_sees_the_restored_term_and_its_meaning():
+    scorer = FixedScorer()
+    flags(post("@bob got w33d at https://example.org/x"), scorer=scorer)
+    ((seen,),) = scorer.batches
+    assert (seen.before, seen.term, seen.after, seen.meaning) == ("@user got ", "weed", " at http", "cannabis")
+
+
+def test_outcomes_add_up_and_one_bad_record_costs_no_other():
+    texts = ["weed", "poison weed", "hi", "weed, " * (CANDIDATES_PER_POST + 1), "x" * (POST_CHARACTERS + 1), "weed"]
+    readings = [Reading((post(text),)) for text in texts] + [Reading(), Reading(problem="bad")]
+    outcomes, tally = judge(Detector(FixedScorer()), readings), Tally()
+    for outcome in outcomes:
+        tally.add(outcome)
+    assert (tally.records, tally.judged, tally.skipped, tally.failed, tally.flags) == (8, 3, 1, 4, 2)
+    assert outcomes[1].problem == "it crashes the model (RuntimeError)"
+    assert "2,000" in outcomes[3].problem
+    assert "200,000" in outcomes[4].problem
+
+
+def test_a_model_that_fails_on_everything_blames_no_post():
+    scorer = FixedScorer()
+    scorer.score = lambda _: 1 / 0
+    with pytest.raises(ScorerUnavailable):
+        judge(Detector(scorer), [Reading((post("weed"),))])
+
+
+def test_explanations():
+    posts = [post("w33d and @weed"), post("hello")]
+    assert [(each.flagged, each.reason) for each in explain(Detector(FixedScorer(0.4)), posts)] == [
+        (False, "read as weed; its score as substances, 0.40, is below the threshold of 0.50"),
+        (False, "inside a link, handle or entity"),
+        (False, "it holds no term of the lexicon"),
+    ]

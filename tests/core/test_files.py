@@ -1,0 +1,91 @@
+import gzip
+import json
+
+import pytest
+
+from jointedi_core.errors import JointEDIError
+from jointedi_core.inputs.files import open_text
+from jointedi_core.inputs.reader import PostReader
+from jointedi_core.limits import RECORD_BYTES
+
+POSTS = [("1", "one, two;\nthree"), ("2", "今天")]
+RECORDS = [{"id": number, "text": text} for number, text in POSTS]
+LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+CSV = 'id,text\n1,"one, two;\nthree"\n2,今天\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content, encoding="utf-8-sig"):
+        (path := tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        with open_text(path, encoding) as file:
+            return list(PostReader().read_file(file, path))
+
+    return read
+
+
+def posts_of(records):
+    return [(post.id, post.texts["text"]) for _, reading in records for post in reading.posts]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", LINES),
+        ("a.json", LINES),
+        ("a.txt", "\n" + LINES),
+        ("a.jsonl", "\ufeff" + LINES.replace("\n", "\r\n\r\n")),
+        ("a.json", json.dumps(RECORDS)),
+        ("a.jsonl", json.dumps(RECORDS)),
+        ("a", json.dumps(RECORDS, indent=2)),
+        ("a.json", json.dumps({"data": RECORDS}, indent=2)),
+        ("a.JSONL.GZ", gzip.compress(LINES.encode(), mtime=0)),
+        ("a.csv", CSV),
+        ("a.csv", '\ufeffPosts of May;\r\n\r\n ID ;Text\r\n1;"one, two;\nthree"\r\n;\r\n2;今天'),
+        ("a.csv", "Text\n" + CSV),
+        ("a.tsv", 'id\ttext\n1\t"one, two;\nthree"\n2\t今天\n'),
+        ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
+    ],
+)
+def test_a_file_as_people_save_it(read, name, content):
+    assert posts_of(read(name, content)) == POSTS
+
+
+def test_text_is_a_post_a_line(read):
+    assert posts_of(read("a.txt", "[NAME] said hi\r\n\r\n{so} what\n")) == [("1", "[NAME] said hi"), ("3", "{so} what")]
+
+
+def test_another_encoding_is_named_not_guessed(read):
+    assert posts_of(read("a.csv", CSV.encode("gb18030"), "gb18030")) == POSTS
+    with pytest.raises(JointEDIError, match="--encoding"):
+        read("a.csv", CSV.encode("gb18030"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "line"),
+    [
+        ("a.jsonl", '{"id": 0, "text": \n' + LINES, 1),
+        pytest.param("a.jsonl", LINES.replace("\n", "\n" + "x" * (2 * RECORD_BYTES + 5) + "\n", 1), 2, id="long"),
+        ("a.csv", CSV + "3,unquoted, comma\n", 5),
+        ("a.csv", CSV + '3,"never closed\n', 5),
+    ],
+)
+def test_a_bad_line_is_reported_and_the_rest_is_read(read, name, content, line):
+    records = read(name, content)
+    assert [record.number for record, reading in records if reading.problem] == [line]
+    assert posts_of(records) == POSTS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "uid,message\n1,hi\n", "uid, message.*--text-field"),
+        ("a.json", '[{"text": "a"},\n{', "not JSON.*line 2"),
+        ("a.jsonl.gz", "plain", "gzip"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "gzip"),
+        ("a.xlsx", "PK", "save it as CSV"),
+    ],
+)
+def test_an_unusable_file_names_its_cause(read, name, content, cause):
+    with pytest.raises(JointEDIError, match=cause):
+        read(name, content)

@@ -1,0 +1,120 @@
+import pytest
+
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.matcher import Matcher
+
+
+def entry(term, language="en", **changes):
+    return Entry(term, language, "substances", "a meaning", "coded", "drugs", **changes)
+
+
+MATCHER = Matcher(
+    [
+        entry("weed", allow=("weed killer",)),
+        entry("pot", inflect="noun"),
+        entry("pot head"),
+        entry("ass", inflect="no"),
+        entry("amp", inflect="no"),
+        entry("don", inflect="no"),
+        entry("420", inflect="no"),
+        entry("unalive"),
+        entry("low-income"),
+        entry("lay off"),
+        entry("put to sleep", forms=("put * to sleep",), inflect="verb"),
+        entry("❄️"),
+        *(entry(term, "zh") for term in ("女拳", "大麻", "过世", "溜冰", "黑鬼", "婊子", "hr")),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("Weed, WEED and weed's", ["Weed", "WEED", "weed"]),
+        ("tweed spot teapot potter", []),
+        ("a pot head and a pot", ["pot head", "pot"]),
+        ("a pot-head", ["pot-head"]),
+        ("low income, lowincome", ["low income", "lowincome"]),
+        ("pot\n\nhead", ["pot"]),
+        ("don't", []),
+        ("pots potted weeding unalived", ["pots", "weeding", "unalived"]),
+        ("they laid 200 workers off", ["laid 200 workers off"]),
+        ("(putting the poor dog to sleep)", ["putting the poor dog to sleep"]),
+        ("put the poor old dog to sleep", []),
+        ("put it down, to sleep", []),
+        ("output the dog to sleep", []),
+        ("put my pot dealer to sleep", ["put my pot dealer to sleep", "pot"]),
+        ("buy weed killer, not weed", ["weed"]),
+        ("https://example.org/weed www.pot.example pot.com a@weed.org @weed r/weed", []),
+        ("#weed", ["weed"]),
+        ("fish &amp; chips", []),
+        ("见https://example.org/a爷爷过世了", ["过世"]),
+        ("@大麻 你好，@user老人过世了", ["过世"]),
+        ("抽weed吗", ["weed"]),
+        ("ask hr", []),
+        ("那些hr啊", ["hr"]),
+        ("1,420 or 4200 or 420.5 or 420", ["420"]),
+        ("❄️ and ❄", ["❄️", "❄"]),
+        ("İİİ ﬁﬁ 👨‍👩‍👧 weed", ["weed"]),
+    ],
+)
+def test_plain_spelling(text, typed):
+    assert [text[match.start : match.end] for match in MATCHER.find(text)] == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "restored"),
+    [
+        *(
+            (typed, "weed")
+            for typed in (
+                *("w33d", "w.e.e.d", "w-e-e-d", "w e e d", "W_E_E_D", "weeeeed", "wwweeddd", "w**d", "w3.3d"),
+                *("wееd", "ｗｅｅｄ", "𝐰𝐞𝐞𝐝", "ᴡᴇᴇᴅ", "ⓦⓔⓔⓓ", "wéèd", "we\u200bed", "w̶e̶e̶d̶"),
+            )
+        ),
+        ("p0t", "pot"),
+        ("a$$", "ass"),
+        ("un@l!ve", "unalive"),
+        ("una1ived", "unalived"),
+        ("un-alive", "unalive"),
+        ("過世", "过世"),
+        ("女*拳", "女拳"),
+        ("女 拳", "女拳"),
+        ("女quan", "女拳"),
+        ("nvquan", "女拳"),
+        ("女👊", "女拳"),
+        ("黑👻", "黑鬼"),
+        ("黑轨", "黑鬼"),
+        ("⌚子", "婊子"),
+    ],
+)
+def test_disguises_are_restored(typed, restored):
+    before = "so " if restored.isascii() else "那些"
+    (match,) = MATCHER.find(f"{before}{typed}，ok")
+    assert (match.start, match.end, match.restored) == (len(before), len(before + typed), restored)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We edited it",
+        "we'd go",
+        "45s left, A55, 4ss",
+        "рот",
+        "I told po.tter",
+        "wed wedd",
+        "这批大麻烦你签收",
+        "去溜冰场",
+        "美女 拳头很硬",
+        "美女，拳击",
+        "女权运动",
+        "大妈来了",
+    ],
+)
+def test_folding_invents_nothing(text):
+    assert MATCHER.find(text) == []
+
+
+def test_a_match_that_is_set_aside_says_why():
+    reasons = [match.set_aside for match in MATCHER.examine("@weed weed killer 溜冰场")]
+    assert reasons == ["inside a link, handle or entity", "inside an allowed phrase", "part of another word"]
