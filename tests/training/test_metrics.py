@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from jointedi_core.models.local import LocalScorer
+from jointedi_core.models.manifest import Manifest
+from jointedi_core.scorer import Candidate
+from jointedi_training.calibration import calibrate
+from jointedi_training.datasets.example import Example
+from jointedi_training.evaluation import metrics
+from jointedi_training.evaluation.judged import bins_of, judge_examples
+
+TRUTH = ["death", "death", "weapon", "none", "none", "none"]
+SAID = ["death", "weapon", "none", "death", "death", "none"]
+
+
+def test_a_wrong_category_is_a_false_flag_and_a_miss():
+    assert metrics.scores(TRUTH, SAID) == pytest.approx((1 / 4, 1 / 3, 2 / 7))
+    assert metrics.scores(TRUTH, SAID, joint=False) == pytest.approx((2 / 4, 2 / 3, 4 / 7))
+
+
+def test_macro_f1_counts_everyday_uses_too():
+    assert metrics.detection_macro_f1(TRUTH, SAID) == pytest.approx((4 / 7 + 2 / 5) / 2)
+
+
+def test_the_interval_narrows_with_more_rows():
+    (low, high), (nearer_low, nearer_high) = (metrics.f1_interval(TRUTH * n, SAID * n) for n in (10, 1000))
+    assert low < nearer_low < 2 / 7 < nearer_high < high
+
+
+def test_calibration_error():
+    bins = metrics.calibration_bins([0.05, 0.05, 1.0, 0.9], [False, False, True, False])
+    assert metrics.calibration_error(bins) == pytest.approx((0.05 + 0.45) / 2)
+
+
+def test_the_threshold_for_a_precision_treats_ties_alike():
+    curve = metrics.precision_recall_curve([0.9, 0.8, 0.8, 0.3], [True, True, False, False])
+    assert metrics.point_for_precision(curve, 0.6) == pytest.approx((0.8, 2 / 3, 1))
+    assert metrics.point_for_precision(curve, 0.9) == pytest.approx((0.9, 1, 0.5))
+
+
+class Overconfident(LocalScorer):
+    """A candidate's `before` holds its true log-odds."""
+
+    def logits(self, candidates):
+        rows = np.full((len(candidates), 13), -60, np.float32)
+        rows[:, 0], rows[:, 2] = 0, [3 * float(candidate.before) + 2 for candidate in candidates]
+        return rows
+
+
+def test_calibrating_mends_an_overconfident_model():
+    rng = np.random.default_rng(0)
+    dev = [
+        Example(Candidate(str(odds), "x", "", "en", "dead"), "death" if rng.logistic() < odds else "none")
+        for odds in rng.normal(0, 2, 1500)
+    ]
+    scorer = Overconfident(Manifest(architecture="compact", parent="", window=8))
+    before = metrics.calibration_error(bins_of(judge_examples(scorer, dev)))
+    calibrate(scorer, dev)
+    judged = judge_examples(scorer, dev)
+    assert metrics.calibration_error(bins_of(judged)) < 0.05 < before
+    assert scorer.manifest.calibration["stream"]["en"].threshold > 0.5

@@ -1,0 +1,49 @@
+"""Fitting scores and thresholds to dev data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from jointedi_core.categories import LANGUAGES
+from jointedi_core.models.local import LocalScorer, Logits, calibrated
+from jointedi_core.models.manifest import STANDARDS, Calibration
+from jointedi_training.datasets.example import Example
+from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
+
+# A false flag wrongs an author, so the stream asks for more than an even chance where that is needed for this.
+STREAM_PRECISION = 0.92
+_EVEN_CHANCE = 0.5
+_HIGHEST_THRESHOLD = 0.9
+_FEWEST_OF_EACH_SENSE = 20
+
+
+def calibrate(scorer: LocalScorer, dev: Sequence[Example]) -> None:
+    """Sets the calibration and the dev scores in the scorer's manifest."""
+    for standard in STANDARDS:
+        for language in LANGUAGES:
+            group = [e for e in dev if (e.candidate.standard, e.candidate.language) == (standard, language)]
+            euphemistic = np.array([example.euphemistic for example in group], bool)
+            if min(euphemistic.sum(), (~euphemistic).sum()) < _FEWEST_OF_EACH_SENSE:
+                continue
+            logits = scorer.logits([example.candidate for example in group])
+            calibration = scorer.manifest.calibration[standard][language] = _fit(logits, euphemistic)
+            if standard == "stream":
+                curve = precision_recall_curve(1 - calibrated(logits, calibration)[:, 0], euphemistic)
+                point = point_for_precision(curve, STREAM_PRECISION) or curve[-1]
+                calibration.threshold = round(min(max(point.threshold, _EVEN_CHANCE), _HIGHEST_THRESHOLD), 2)
+            predicted = [verdict.label for verdict in scorer.verdicts([e.candidate for e in group], logits)]
+            f1 = scores([example.label for example in group], predicted).f1
+            scorer.manifest.scores[f"dev_joint_f1_{standard}_{language}"] = round(f1, 4)
+
+
+def _fit(logits: Logits, euphemistic: np.ndarray) -> Calibration:
+    def log_loss(calibration: Calibration) -> float:
+        literal = calibrated(logits, calibration)[:, 0].clip(1e-6, 1 - 1e-6)
+        return float(-np.log(np.where(euphemistic, 1 - literal, literal)).mean())
+
+    grid = (
+        Calibration(temperature=temperature / 10, literal_bias=bias / 10)
+        for temperature in range(5, 41)
+        for bias in range(-25, 26)
+    )
+    return min(grid, key=log_loss)

@@ -1,0 +1,1 @@
+"""Finding terms that the lexicon lacks."""

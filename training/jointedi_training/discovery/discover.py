@@ -1,0 +1,125 @@
+"""Words that stand where a category's terms stand: shortlisted by their company, then put to the model."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from jointedi_core.categories import CATEGORIES, LANGUAGES, Language
+from jointedi_core.context import candidate_at, language_of
+from jointedi_core.errors import JointEDIError
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.lexicon.match import Match
+from jointedi_core.limits import DISCOVERY_CHARACTERS
+from jointedi_core.scorer import Candidate, Scorer
+from jointedi_core.text.characters import legible
+from jointedi_core.text.patterns import ENTITY, HANDLE, LINK
+from jointedi_training.discovery.company import Company
+from jointedi_training.discovery.proposal import EXAMPLES, GENERAL_MEANINGS, Proposal
+from jointedi_training.discovery.words import Uses, Words
+from jointedi_training.evaluation.judged import in_context
+
+# So that one common term does not speak for its whole category.
+_SEEDS_PER_TERM = 25
+_FEWEST_SEEDS = 10
+_SHORTLIST = 400
+# One use sorts out most of the shortlist. The better part is then asked about more.
+_USES_ASKED = 6
+Track = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+def discover_terms(
+    texts: Iterable[str],
+    lexicon: Lexicon,
+    scorer: Scorer,
+    categories: Sequence[str] = (),
+    top: int = 20,
+    track: Track = lambda steps, _: steps,
+) -> list[Proposal]:
+    by_language = _distinct_prose(texts)
+    proposals = []
+    for language in filter(by_language.__contains__, LANGUAGES):
+        words = Words(by_language[language], language)
+        terms = {term: uses for term, uses in words.possible_terms().items() if not lexicon.matcher.find(term)}
+        if not terms:
+            continue
+        company = Company(words, terms)
+        wanted = [category for category in CATEGORIES if category in categories or not categories]
+        matches = _known_matches(words, lexicon)
+        for category in track(wanted, f"Searching {language} posts"):
+            seeds = _seeds(words, matches[category], category, scorer)
+            if len(seeds.starts) >= _FEWEST_SEEDS:
+                likeness = company.likeness(seeds)
+                shortlist = sorted(likeness, key=lambda term: -likeness[term])[: max(_SHORTLIST, 2 * top)]
+                template = _typical_entry(lexicon, language, category)
+                proposals += _ask_model(words, {term: terms[term] for term in shortlist}, template, scorer, top)
+    return proposals
+
+
+def _distinct_prose(texts: Iterable[str]) -> dict[Language, list[str]]:
+    """Reposts would make one sentence's words look like a trend."""
+    distinct: defaultdict[Language, dict[str, None]] = defaultdict(dict)
+    size = 0
+    for text in texts:
+        if (size := size + len(text)) > DISCOVERY_CHARACTERS:
+            raise JointEDIError(f"The posts are past the limit of {DISCOVERY_CHARACTERS:,} characters; give a sample.")
+        prose = " ".join(legible(ENTITY.sub(" ", HANDLE.sub(" ", LINK.sub(" ", text)))).split())
+        distinct[language_of(prose)][prose] = None
+    return {language: list(kept) for language, kept in distinct.items()}
+
+
+def _known_matches(words: Words, lexicon: Lexicon) -> defaultdict[str, list[tuple[int, Match]]]:
+    matches = defaultdict(list)
+    taken: Counter[str] = Counter()
+    for post in random.Random(0).sample(range(len(words.texts)), len(words.texts)):
+        for match in lexicon.matcher.find(words.texts[post]):
+            taken[match.entries[0].term] += 1
+            for entry in match.entries if taken[match.entries[0].term] <= _SEEDS_PER_TERM else ():
+                matches[entry.category].append((post, match))
+    return matches
+
+
+def _seeds(words: Words, matches: list[tuple[int, Match]], category: str, scorer: Scorer) -> Uses:
+    """Where known terms stand in their coded sense."""
+    verdicts = scorer.score([match.candidate(words.texts[post]) for post, match in matches])
+    coded = [found for found, verdict in zip(matches, verdicts, strict=True) if verdict.label == category]
+    starts = [words.position_of(post, match.start) for post, match in coded]
+    ends = [words.position_of(post, match.end - 1) + 1 for post, match in coded]
+    return Uses(np.array(starts, np.int64), np.array(ends, np.int64))
+
+
+def _typical_entry(lexicon: Lexicon, language: Language, category: str) -> Entry:
+    kinds = Counter((entry.severity, entry.area) for entry in lexicon.entries if entry.category == category)
+    ((severity, area), _), *_ = kinds.most_common()
+    return Entry("", language, category, GENERAL_MEANINGS[category], severity, area, inflect="no", source="discovered")
+
+
+def _ask_model(words: Words, terms: dict[str, Uses], template: Entry, scorer: Scorer, top: int) -> list[Proposal]:
+    samples = {term: _sample(words, term, uses, template.meaning) for term, uses in terms.items()}
+    scores: dict[str, list[float]] = {term: [] for term in terms}
+    ranked = list(terms)
+    for asked, kept in ((slice(0, 1), 2 * top + 20), (slice(1, None), top)):
+        questions = [(term, candidate) for term in ranked for candidate in samples[term][asked]]
+        for (term, _), verdict in zip(questions, scorer.score([question for _, question in questions]), strict=True):
+            scores[term].append(verdict.probability_of(template.category))
+        ranked = sorted(ranked, key=lambda term: -fmean(scores[term]))[:kept]
+    return [
+        Proposal(
+            replace(template, term=term),
+            fmean(scores[term]),
+            len(terms[term].starts),
+            tuple(map(in_context, samples[term][:EXAMPLES])),
+        )
+        for term in ranked
+    ]
+
+
+def _sample(words: Words, term: str, uses: Uses, meaning: str) -> list[Candidate]:
+    starts = random.Random(term).sample(uses.starts.tolist(), min(_USES_ASKED, len(uses.starts)))
+    places = [(words.texts[words.posts[start]], int(words.offsets[start])) for start in starts]
+    return [candidate_at(text, offset, offset + len(term), meaning) for text, offset in places]

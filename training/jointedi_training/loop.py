@@ -1,0 +1,151 @@
+"""The training loop of both architectures: seeded, resumable, in mixed precision."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from rich.console import Console
+from rich.progress import track
+
+from jointedi_core.errors import JointEDIError
+from jointedi_training.datasets.example import Example
+from jointedi_training.recipe import Recipe
+
+# Examples are sorted by length within this many batches: little padding, yet batches differ each epoch.
+_BATCHES_SORTED_TOGETHER = 40
+_AVERAGE_EVERY = 10
+console = Console(stderr=True, log_path=False)
+
+
+class Learner(Protocol):
+    @property
+    def network(self) -> torch.nn.Module: ...
+
+    def length(self, example: Example) -> int: ...
+
+    def loss(self, batch: Sequence[Example]) -> torch.Tensor: ...
+
+    def dev_score(self) -> float:
+        """Higher is better."""
+
+
+@dataclass
+class _Standing:
+    epochs_done: int = 0
+    best_score: float = -math.inf
+    best_epoch: int = 0
+    # The best epoch's weights, or the running average of the last steps'.
+    kept: dict[str, torch.Tensor] | None = None
+    steps_averaged: int = 0
+
+
+def fit(
+    learner: Learner, draw_epoch: Callable[[random.Random], list[Example]], recipe: Recipe, checkpoint: Path
+) -> None:
+    """Leaves the final weights in the network. Saves `checkpoint` each epoch, and resumes from it."""
+    network = learner.network
+    trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+    optimizer = torch.optim.AdamW(trained.values(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
+    standing = _resume(checkpoint, recipe, network, optimizer) if checkpoint.exists() else _Standing()
+    autocast = _mixed_precision(next(network.parameters()).device)
+
+    for epoch in range(standing.epochs_done, recipe.epochs):
+        if recipe.patience and epoch - standing.best_epoch >= recipe.patience:
+            break
+        # Seeded by epoch, so that a resumed run draws what an unbroken one would have.
+        rng = random.Random(f"{recipe.seed}/{epoch}")
+        torch.manual_seed(rng.getrandbits(32))
+        batches = _batches(draw_epoch(rng), learner.length, recipe.batch_size, rng)
+        network.train()
+        total = 0.0
+        title = f"Epoch {epoch + 1} of {recipe.epochs}"
+        for step, batch in enumerate(track(batches, title, console=console, transient=True), 1):
+            done = (epoch + (step - 0.5) / len(batches)) / recipe.epochs
+            optimizer.param_groups[0]["lr"] = _learning_rate(recipe, done)
+            with autocast:
+                loss = learner.loss(batch)
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+            total += loss.item()
+            if done > 1 - recipe.averaged and step % _AVERAGE_EVERY == 0:
+                _add_to_average(standing, trained)
+            if not console.is_terminal and step % 100 == 0:
+                console.log(f"{title}: step {step} of {len(batches)}, loss {total / step:.4f}")
+
+        network.eval()
+        with torch.no_grad(), autocast:
+            score = learner.dev_score()
+        console.log(f"{title}: loss {total / len(batches):.4f}, dev score {score:.4f}")
+        standing.epochs_done = epoch + 1
+        if recipe.patience and score > standing.best_score:
+            standing.best_score, standing.best_epoch = score, epoch + 1
+            standing.kept = {name: weight.detach().clone() for name, weight in trained.items()}
+        _save(checkpoint, recipe, network, optimizer, standing)
+
+    network.load_state_dict(standing.kept or {}, strict=False)
+    network.eval()
+
+
+def _mixed_precision(device: torch.device) -> torch.autocast:
+    native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def _learning_rate(recipe: Recipe, done: float) -> float:
+    if done < recipe.warmup:
+        return recipe.learning_rate * done / recipe.warmup
+    return recipe.learning_rate * (1 + math.cos(math.pi * (done - recipe.warmup) / (1 - recipe.warmup))) / 2
+
+
+def _batches(
+    examples: list[Example], length: Callable[[Example], int], size: int, rng: random.Random
+) -> list[list[Example]]:
+    shuffled = rng.sample(examples, len(examples))
+    stretch = size * _BATCHES_SORTED_TOGETHER
+    ordered = [
+        example
+        for start in range(0, len(shuffled), stretch)
+        for example in sorted(shuffled[start : start + stretch], key=length)
+    ]
+    batches = [ordered[start : start + size] for start in range(0, len(ordered), size)]
+    return rng.sample(batches, len(batches))
+
+
+@torch.no_grad()
+def _add_to_average(standing: _Standing, trained: dict[str, torch.nn.Parameter]) -> None:
+    standing.steps_averaged += 1
+    standing.kept = standing.kept or {name: weight.detach().clone() for name, weight in trained.items()}
+    for name, weight in trained.items():
+        standing.kept[name].lerp_(weight, 1 / standing.steps_averaged)
+
+
+def _save(
+    path: Path, recipe: Recipe, network: torch.nn.Module, optimizer: torch.optim.Optimizer, standing: _Standing
+) -> None:
+    state = {
+        "recipe": repr(recipe),
+        "network": network.state_dict(),
+        "optimizer": optimizer.state_dict(),
+        "standing": vars(standing),
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_suffix(".part")
+    torch.save(state, unfinished)
+    unfinished.replace(path)
+
+
+def _resume(path: Path, recipe: Recipe, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> _Standing:
+    state: dict[str, Any] = torch.load(path, map_location=next(network.parameters()).device, weights_only=True)
+    if state["recipe"] != repr(recipe):
+        raise JointEDIError(f"{path} is from a run with other settings; repeat those, or delete it to start anew.")
+    network.load_state_dict(state["network"])
+    optimizer.load_state_dict(state["optimizer"])
+    standing = _Standing(**state["standing"])
+    console.log(f"Resuming after epoch {standing.epochs_done}")
+    return standing

@@ -1,0 +1,34 @@
+"""One entry point for both architectures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.manifest import Architecture
+from jointedi_training.compact.train import train_compact
+from jointedi_training.datasets.spans import LabelledSpan
+from jointedi_training.datasets.splits import gather
+from jointedi_training.recipe import Recipe
+from jointedi_training.seq2seq import train_seq2seq
+
+
+def train_model(
+    architecture: Architecture,
+    recipe: Recipe,
+    data: Path | None,
+    own: Sequence[LabelledSpan],
+    lexicon: Lexicon,
+    out: Path,
+    device: torch.device,
+) -> None:
+    """`out` appears whole or not at all. Until then, the work lies beside it."""
+    out = out.resolve()
+    checkpoint, unfinished = out.with_name(f"{out.name}.checkpoint"), out.with_name(f"{out.name}.unfinished")
+    if architecture == "seq2seq" and data:
+        train_seq2seq(data, unfinished, checkpoint, recipe, device)
+    else:
+        train_compact(gather(data, lexicon, own), lexicon, data, unfinished, checkpoint, recipe, device)
+    unfinished.replace(out)
+    checkpoint.unlink()
