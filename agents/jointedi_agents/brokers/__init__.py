@@ -1,0 +1,1 @@
+"""Brokers to run on one machine."""

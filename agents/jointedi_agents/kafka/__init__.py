@@ -1,0 +1,1 @@
+"""Plain Kafka clients: administration, sending and following."""

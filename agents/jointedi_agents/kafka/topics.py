@@ -1,0 +1,83 @@
+"""Creating and checking topics."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+
+from kafka import TopicPartition
+from kafka import errors as kafka_errors
+from kafka.structs import OffsetAndMetadata
+
+from jointedi_agents.kafka.connection import MESSAGE_BYTES, admin_client, consumer_client
+from jointedi_agents.settings import KafkaSettings, NewTopicSettings, TopicSettings
+from jointedi_core.errors import JointEDIError
+from jointedi_core.lexicon.lexicon import Lexicon
+
+_BROKER_DEFAULT = -1
+_DAY_MS = 86_400_000
+
+
+def output_topics(topics: TopicSettings, lexicon: Lexicon) -> set[str]:
+    kinds = {(entry.category, entry.severity, entry.area) for entry in lexicon.entries}
+    return {topics.dead_topic, *(topics.flags_topic_for(*kind) for kind in kinds)}
+
+
+def create_topics(kafka: KafkaSettings, names: Collection[str], shape: NewTopicSettings) -> list[str]:
+    """Those that exist are left as they are. Returns the others."""
+    options = {
+        "num_partitions": shape.partitions,
+        "replication_factor": shape.replication or _BROKER_DEFAULT,
+        "configs": {
+            # Compaction would keep one flag of each post, as they share its key.
+            "cleanup.policy": "delete",
+            "retention.ms": str(int(shape.retention_days * _DAY_MS)),
+            "max.message.bytes": str(MESSAGE_BYTES),
+        },
+    }
+    with admin_client(kafka) as admin:
+        missing = sorted(set(names) - set(admin.list_topics()))
+        for name in missing:
+            try:
+                # Another agent may be starting too.
+                with suppress(kafka_errors.TopicAlreadyExistsError):
+                    admin.create_topics({name: options})
+            except kafka_errors.BrokerResponseError as error:
+                if error.retriable:
+                    raise
+                raise JointEDIError(
+                    f"Cannot create the topic {name} ({type(error).__name__}); check --replication, "
+                    "or have an administrator run `jointedi topics`."
+                ) from None
+        if missing:
+            admin.wait_for_topics(missing)
+    return missing
+
+
+def existing_topics(kafka: KafkaSettings) -> list[str]:
+    with admin_client(kafka) as admin:
+        return list(admin.list_topics())
+
+
+def require_topic(kafka: KafkaSettings, name: str) -> None:
+    if name not in existing_topics(kafka):
+        raise JointEDIError(f"Kafka at {kafka.broker} has no topic {name}; check the name, or run `jointedi topics`.")
+
+
+def partitions_of(consumer: Any, topic: str) -> list[TopicPartition]:
+    return [TopicPartition(topic, number) for number in sorted(consumer.partitions_for_topic(topic) or ())]
+
+
+def start_new_group_at_end(kafka: KafkaSettings, group: str, topic: str) -> None:
+    """Kafka's own `latest` would also skip what a so far idle partition gets while the agents are down."""
+    with consumer_client(kafka, group) as consumer:
+        partitions = partitions_of(consumer, topic)
+        if all(consumer.committed(partition) is None for partition in partitions):
+            ends = consumer.end_offsets(partitions)
+            with admin_client(kafka) as admin:
+                admin.alter_group_offsets(group, {at: OffsetAndMetadata(end, "", -1) for at, end in ends.items()})
+
+
+def lag(consumer: Any, topic: str) -> int:
+    """How many records of the topic the consumer's group has yet to commit."""
+    ends = consumer.end_offsets(partitions_of(consumer, topic))
+    return sum(end - (consumer.committed(partition) or 0) for partition, end in ends.items())

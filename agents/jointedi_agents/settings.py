@@ -1,0 +1,141 @@
+"""The services' settings. This file is imported by `--help`, so it imports no client."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+
+from jointedi_core.categories import slug
+from jointedi_core.settings import Settings
+
+_TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,200}")
+_PLACEHOLDER = re.compile(r"\{(category|severity|area)\}")
+_ADDRESS = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
+
+
+def _topic_name(name: str) -> str:
+    if not _TOPIC_NAME.fullmatch(name):
+        raise ValueError("a topic's name is up to 200 letters, digits, dots, hyphens and underscores")
+    return name
+
+
+TopicName = Annotated[str, AfterValidator(_topic_name)]
+
+
+class CleartextSettings(Settings):
+    allow_cleartext: bool = Field(False, description="Let passwords and tokens travel without TLS.")
+
+
+class KafkaSettings(CleartextSettings):
+    broker: str = Field("127.0.0.1:9092", description="HOST:PORT; several with commas between.")
+    broker_version: str | None = Field(
+        None, pattern=r"^\d+\.\d+$", description="Such as 2.3, for a broker that misreports what it speaks."
+    )
+    kafka_tls: bool = Field(False, description="Use TLS. A CA, a certificate or SASL turns it on too.")
+    kafka_ca: Path | None = Field(None, description="PEM file of the CA to trust, in place of the system's.")
+    kafka_cert: Path | None = Field(None, description="PEM certificate, for mutual TLS.")
+    kafka_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = Field(None, description="SASL mechanism.")
+    kafka_username: str | None = Field(None, description="For SASL.")
+    kafka_password: SecretStr | None = Field(None, description="For SASL. Best given as a variable.")
+
+    @field_validator("broker")
+    @classmethod
+    def _addresses(cls, broker: str) -> str:
+        addresses = [address.strip() for address in broker.split(",")]
+        if not all((found := _ADDRESS.fullmatch(address)) and int(found[1]) < 2**16 for address in addresses):
+            raise ValueError("give it as HOST:PORT, such as 127.0.0.1:9092")
+        return ",".join(addresses)
+
+    @model_validator(mode="after")
+    def _whole_login(self) -> Self:
+        login = (self.kafka_sasl, self.kafka_username, self.kafka_password)
+        if any(login) and not all(login):
+            raise ValueError("SASL needs all of --kafka-sasl, --kafka-username and --kafka-password")
+        if self.kafka_key and not self.kafka_cert:
+            raise ValueError("--kafka-key needs --kafka-cert")
+        return self
+
+
+class TopicSettings(Settings):
+    posts_topic: TopicName = Field("posts", description="Where posts arrive.")
+    flags_topic: str = Field(
+        "moderation.flags", description="Where flags go. {category}, {severity} or {area} gives each its own."
+    )
+    dead_topic: TopicName = Field("posts.dead", description="Where records that cannot be judged go.")
+    feedback_topic: TopicName = Field("moderation.feedback", description="For moderators' verdicts.")
+
+    @field_validator("flags_topic")
+    @classmethod
+    def _template(cls, template: str) -> str:
+        _topic_name(_PLACEHOLDER.sub("x", template))
+        return template
+
+    @model_validator(mode="after")
+    def _no_loop(self) -> Self:
+        if self.posts_topic in (self.flags_topic, self.dead_topic) or self.flags_topic == self.dead_topic:
+            raise ValueError("--posts-topic, --flags-topic and --dead-topic must differ")
+        return self
+
+    def flags_topic_for(self, category: str, severity: str, area: str) -> str:
+        return self.flags_topic.format(category=slug(category), severity=severity, area=slug(area))
+
+    def is_flags_topic(self, name: str) -> bool:
+        pattern = ".+".join(map(re.escape, _PLACEHOLDER.split(self.flags_topic)[::2]))
+        others = (self.posts_topic, self.dead_topic, self.feedback_topic)
+        return bool(re.fullmatch(pattern, name)) and name not in others and not name.startswith("__")
+
+
+class NewTopicSettings(Settings):
+    partitions: int = Field(6, ge=1, description="Of each topic that is created.")
+    replication: int | None = Field(None, ge=1, description="Likewise; the broker's default unless given.")
+    retention_days: float = Field(14, gt=0, le=36_500, description="Likewise.")
+
+
+class GroupSettings(Settings):
+    group: TopicName = Field("jointedi", description="The agents' consumer group.")
+
+
+class StartSettings(Settings):
+    start_from: Literal["earliest", "latest"] = Field(
+        "earliest", alias="from", description="Where a new group, or `tail`, starts."
+    )
+
+
+class BatchSettings(Settings):
+    batch_records: int = Field(500, ge=1, le=10_000, description="A batch is judged when it has this many records,")
+    batch_seconds: float = Field(0.1, gt=0, le=60, description="or when this long has passed.")
+
+
+class TokenSettings(CleartextSettings):
+    worker_token: SecretStr | None = Field(None, description="The worker's bearer token. Best given as a variable.")
+
+    @field_validator("worker_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token is not None and not re.fullmatch("[!-~]+", token.get_secret_value()):
+            raise ValueError("a token is printable ASCII with no spaces")
+        return token
+
+
+class RemoteSettings(TokenSettings):
+    worker: str | None = Field(
+        None, pattern=r"^https?://[^\s/@]+(/\S*)?$", description="A worker's URL, in place of a model in this process."
+    )
+    worker_ca: Path | None = Field(None, description="PEM file of the CA that signed the worker's certificate.")
+
+
+class CacheSettings(CleartextSettings):
+    redis: SecretStr | None = Field(None, description="redis:// or rediss:// URL, in place of a cache in this process.")
+    redis_password: SecretStr | None = Field(None, description="If it is not in the URL.")
+    redis_ca: Path | None = Field(None, description="PEM file of the CA that signed Redis's certificate.")
+    cache_seconds: int = Field(86_400, ge=1, description="How long a verdict is kept.")
+
+
+class WorkerSettings(TokenSettings):
+    host: str = Field("127.0.0.1", description="The address to listen on. Beyond loopback, it needs a token and TLS.")
+    port: int = Field(8765, ge=0, le=65_535, description="The port to listen on.")
+    worker_cert: Path | None = Field(None, description="PEM certificate, to serve HTTPS.")
+    worker_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    token_budget: int = Field(16_384, ge=1, description="Requests are merged into batches of about this many tokens.")

@@ -1,0 +1,1 @@
+"""The Faust agent: posts in, flags out."""

@@ -1,0 +1,134 @@
+"""Everything that depends on Faust's private methods. tests/agents/test_faust_overrides.py fails when they change."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import faust
+from aiokafka.errors import KafkaError
+from aiokafka.structs import OffsetAndMetadata, TopicPartition
+from faust.transport.drivers import aiokafka as driver
+from faust.types import TP
+
+from jointedi_agents.logs import log
+
+# Fetching waits while this much is fetched and not yet committed.
+_HELD_BYTES = 64 * 2**20
+# Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
+_DRAIN_SECONDS = 20
+
+
+class Ledger:
+    """The records of one partition that were fetched and are not yet committed.
+
+    Faust commits runs of consecutive offsets, and so crawls where transactions or compaction leave
+    gaps. Committing past the highest acknowledgement would skip whatever Faust dropped on the way.
+    """
+
+    def __init__(self) -> None:
+        self._sizes_by_offset: deque[tuple[int, int]] = deque()
+        self.bytes = 0
+
+    @property
+    def first(self) -> int | None:
+        return self._sizes_by_offset[0][0] if self._sizes_by_offset else None
+
+    def fetched(self, offset: int, size: int) -> None:
+        self._sizes_by_offset.append((offset, size))
+        self.bytes += size
+
+    def settle(self, acknowledged: set[int]) -> int | None:
+        """The offset to commit, if it has moved. What it covers is taken out of `acknowledged`."""
+        reached = None
+        while self.first in acknowledged:
+            offset, size = self._sizes_by_offset.popleft()
+            acknowledged.remove(offset)
+            self.bytes -= size
+            reached = offset + 1
+        return reached
+
+
+class ConsumerThread(driver.AIOKafkaConsumerThread):
+    def _create_worker_consumer(self, transport: Any) -> Any:
+        consumer = super()._create_worker_consumer(transport)
+        # Faust has no setting for this, and an aborted post was never posted.
+        consumer._isolation_level = "read_committed"
+        return consumer
+
+    async def _commit(self, offsets: Mapping[TP, int]) -> bool:
+        """Faust ends the process when a commit fails. All that follows from one is duplicates."""
+        assigned = self.assignment()
+        due = {TopicPartition(*tp): OffsetAndMetadata(offset, "") for tp, offset in offsets.items() if tp in assigned}
+        try:
+            await self._ensure_consumer().commit(due)
+        except KafkaError as error:
+            log.warning("A commit failed; some posts may be judged twice", cause=type(error).__name__)
+            return False
+        return True
+
+
+class Consumer(driver.Consumer):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
+        super().__init__(*args, **kwargs)
+
+    def _new_consumer_thread(self) -> ConsumerThread:
+        return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+
+    async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
+        if sum(ledger.bytes for ledger in self._ledgers.values()) > _HELD_BYTES:
+            await asyncio.sleep(0.05)
+            return {}
+        fetched = await super()._getmany(active_partitions, timeout)
+        for partition, records in fetched.items():
+            ledger = self._ledgers[TP(*partition)]
+            for record in records:
+                ledger.fetched(record.offset, len(record.value or b""))
+        return fetched
+
+    def _new_offset(self, tp: TP) -> int | None:
+        self._acked[tp].clear()
+        return self._ledgers[tp].settle(self._acked_index[tp])
+
+    async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
+        """The ledger has no use for gaps."""
+
+    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
+        # Faust forgets its acknowledgements first and commits after.
+        await self.commit()
+        await super().on_partitions_revoked(revoked)
+        for tp in revoked:
+            self._ledgers.pop(TP(*tp), None)
+            self._acked_index.pop(tp, None)
+
+    async def perform_seek(self) -> None:
+        """Faust drops what it fetches during a rebalance, and rewinds only partitions that have a commit."""
+        await super().perform_seek()
+        ledgers, self._ledgers = self._ledgers, defaultdict(Ledger)
+        for tp in self.assignment():
+            if (first := ledgers[tp].first) is not None:
+                await self.seek(tp, min(first, self._committed_offset[tp] or first))
+
+
+class Transport(driver.Transport):
+    Consumer = Consumer
+
+
+class App(faust.App):
+    def _new_transport(self) -> Transport:
+        return Transport(self.conf.broker_consumer, self, loop=self.loop)
+
+
+class Worker(faust.Worker):
+    """Faust would wait for ever for a batch whose model or broker is away."""
+
+    def __init__(self, app: App, give_up: Callable[[str], object], **options: Any) -> None:
+        super().__init__(app, **options)
+        self._give_up = give_up
+        # It writes terminal codes into the log.
+        self.spinner = None
+
+    def _flag_as_shutdown_by_signal(self) -> None:
+        super()._flag_as_shutdown_by_signal()
+        self.loop.call_later(_DRAIN_SECONDS, self._give_up, f"Could not drain in {_DRAIN_SECONDS} s")

@@ -1,0 +1,74 @@
+"""Filling the model's batches across callers."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass
+
+from jointedi_core.errors import ScorerUnavailable
+from jointedi_core.limits import WORKER_QUEUE_CANDIDATES
+from jointedi_core.scorer import Candidate, Scorer, Verdict
+
+# English and Chinese both come to about this, which saves tokenising twice.
+_BYTES_PER_TOKEN = 4
+
+
+@dataclass(slots=True)
+class _Request:
+    candidates: list[Candidate]
+    tokens: int
+    answer: asyncio.Future[list[Verdict]]
+
+
+class Batcher:
+    """No request waits for company: those that arrive while the model runs form the next batch."""
+
+    def __init__(self, scorer: Scorer, token_budget: int, capacity: int = WORKER_QUEUE_CANDIDATES) -> None:
+        self._scorer = scorer
+        self._token_budget = token_budget
+        self._capacity = capacity
+        self._waiting: deque[_Request] = deque()
+        self._arrival = asyncio.Event()
+
+    async def score(self, candidates: list[Candidate]) -> list[Verdict]:
+        """Raises ScorerUnavailable at once when the queue is full."""
+        if len(candidates) + sum(len(request.candidates) for request in self._waiting) > self._capacity:
+            raise ScorerUnavailable(f"the queue is at its limit of {self._capacity:,} candidates")
+        size = sum(len(f"{c.meaning}{c.before}{c.term}{c.after}".encode()) for c in candidates)
+        request = _Request(candidates, size // _BYTES_PER_TOKEN, asyncio.get_running_loop().create_future())
+        self._waiting.append(request)
+        self._arrival.set()
+        return await request.answer
+
+    async def run(self) -> None:
+        while await self._arrival.wait():
+            self._arrival.clear()
+            while batch := self._next_batch():
+                await self._answer(batch)
+
+    def _next_batch(self) -> list[_Request]:
+        batch: list[_Request] = []
+        tokens = 0
+        while self._waiting and (not batch or tokens + self._waiting[0].tokens <= self._token_budget):
+            request = self._waiting.popleft()
+            # Its caller may have gone.
+            if not request.answer.done():
+                batch.append(request)
+                tokens += request.tokens
+        return batch
+
+    async def _answer(self, batch: list[_Request]) -> None:
+        candidates = [candidate for request in batch for candidate in request.candidates]
+        try:
+            verdicts = iter(await asyncio.to_thread(self._scorer.score, candidates))
+        except Exception as crash:
+            if len(batch) > 1:
+                # Only the caller at fault is to hear of it.
+                for request in batch:
+                    await self._answer([request])
+            elif not batch[0].answer.done():
+                batch[0].answer.set_exception(crash)
+            return
+        for request in batch:
+            own = [next(verdicts) for _ in request.candidates]
+            if not request.answer.done():
+                request.answer.set_result(own)

@@ -1,0 +1,75 @@
+import signal
+import time
+from dataclasses import replace
+
+import pytest
+import redis
+
+from jointedi_agents.cache.memory_store import MemoryStore
+from jointedi_agents.cache.redis_store import RedisStore
+from jointedi_agents.cache.scorer import CachedScorer
+from jointedi_agents.settings import CacheSettings
+from jointedi_core.scorer import Candidate
+from tests.doubles import FixedScorer
+
+ONE = Candidate("we smoke ", "weed", " daily", "en", "cannabis")
+MANY = [replace(ONE, after=str(number)) for number in range(50)]
+
+
+def on_redis(server, model):
+    return CachedScorer(model, RedisStore(CacheSettings(redis=server.url, cache_seconds=100)))
+
+
+def test_repeats_are_scored_once():
+    scorer = CachedScorer(model := FixedScorer(), MemoryStore(100))
+    assert scorer.score([ONE] * 3) + scorer.score([ONE]) == FixedScorer().score([ONE] * 4)
+    assert (model.batches, scorer.hits) == ([[ONE]], 3)
+
+
+def test_the_key_changes_with_all_that_the_model_saw_and_with_its_version():
+    scorer = CachedScorer(model := FixedScorer(), MemoryStore(100))
+    scorer.score([ONE])
+    changes = [{name: "zh"} for name in ("before", "term", "after", "language", "meaning", "typed_as")]
+    scorer.score([replace(ONE, **change) for change in changes] + [replace(ONE, before="we smoke w", term="eed")])
+    model.version = "fixed-2"
+    assert scorer.score([ONE])[0].model_version == "fixed-2"
+    assert scorer.hits == 0
+
+
+def test_memory_is_bounded_and_expires(monkeypatch):
+    store = MemoryStore(100, capacity=2)
+    store.set_many({b"a": b"1", b"b": b"2"})
+    store.get_many([b"a"])
+    store.set_many({b"c": b"3"})
+    assert store.get_many([b"a", b"b", b"c"]) == [b"1", None, b"3"]
+    later = time.monotonic() + 101
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    assert store.get_many([b"a"]) == [None]
+
+
+def test_redis_is_shared_read_once_a_batch_and_holds_no_text(redis_server):
+    first, second = on_redis(redis_server, FixedScorer()), on_redis(redis_server, model := FixedScorer())
+    verdicts = first.score(MANY)
+    first.store.flush()
+    assert (second.score(MANY), model.batches) == (verdicts, [])
+    client = redis.Redis.from_url(redis_server.url)
+    assert client.info("commandstats")["cmdstat_mget"]["calls"] == 2
+    assert len(client.keys()) == len(MANY)
+    assert all(0 < client.ttl(key) <= 100 and b"weed" not in key + client.get(key) for key in client.scan_iter())
+
+
+def test_a_damaged_entry_is_a_miss(redis_server):
+    scorer = on_redis(redis_server, model := FixedScorer())
+    verdicts = scorer.score(MANY[:3])
+    scorer.store.flush()
+    client = redis.Redis.from_url(redis_server.url)
+    client.mset(dict(zip(client.keys(), ["junk", "[1]", "null"], strict=True)))
+    assert (scorer.score(MANY[:3]), len(model.batches[1])) == (verdicts, 3)
+
+
+@pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_redis_changes_no_verdict(redis_server, fate):
+    scorer = on_redis(redis_server, FixedScorer())
+    verdicts = scorer.score(MANY)
+    redis_server.signal(fate)
+    assert scorer.score(MANY) == scorer.score(MANY) == verdicts

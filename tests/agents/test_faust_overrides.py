@@ -1,0 +1,39 @@
+import hashlib
+import inspect
+
+import faust
+from faust.transport.consumer import Consumer
+from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
+from faust.transport.drivers.aiokafka import Consumer as DriverConsumer
+
+from jointedi_agents.stream.faust_overrides import Ledger
+
+# What is overridden, and the code whose use of it the overrides rely on.
+RELIED_ON = {
+    Consumer: "_new_offset _add_gap ack getmany perform_seek on_partitions_revoked _drain_messages _commit_offsets",
+    DriverConsumer: "_new_consumer_thread _getmany",
+    AIOKafkaConsumerThread: "_create_worker_consumer _commit _fetch_records",
+    faust.App: "_new_transport",
+    faust.Worker: "_flag_as_shutdown_by_signal _on_sigterm",
+    faust.Stream: "noack_take",
+}
+
+
+def test_faust_is_as_it_was_when_the_overrides_were_written():
+    source = "".join(
+        inspect.getsource(getattr(owner, name)) for owner in RELIED_ON for name in RELIED_ON[owner].split()
+    )
+    digest = hashlib.sha256(source.encode()).hexdigest()[:16]
+    assert digest == "6e9da812402322fd", "read Faust's changes against faust_overrides.py, and run `make faults`"
+
+
+def test_commits_cross_gaps_but_never_a_record_that_is_not_acknowledged():
+    ledger = Ledger()
+    for offset in (3, 4, 90, 91, 500):
+        ledger.fetched(offset, 10)
+    acknowledged = {4, 90, 500}
+    assert ledger.settle(acknowledged) is None
+    acknowledged.add(3)
+    assert (ledger.settle(acknowledged), acknowledged, ledger.bytes) == (91, {500}, 20)
+    acknowledged.add(91)
+    assert (ledger.settle(acknowledged), ledger.first) == (501, None)

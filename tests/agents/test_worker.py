@@ -1,0 +1,123 @@
+import asyncio
+from dataclasses import asdict, replace
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestClient, TestServer
+
+from jointedi_agents.brokers.process import free_port
+from jointedi_agents.settings import RemoteSettings, WorkerSettings
+from jointedi_agents.worker.batcher import Batcher
+from jointedi_agents.worker.client import ModelCrash, RemoteScorer
+from jointedi_agents.worker.server import check_exposure, create_app
+from jointedi_core.errors import JointEDIError, ScorerUnavailable
+from jointedi_core.limits import WORKER_REQUEST_BYTES, WORKER_REQUEST_CANDIDATES
+from jointedi_core.scorer import Candidate
+from tests.doubles import FixedScorer
+
+# Ten tokens, by the batcher's count.
+ONE = Candidate("x" * 36, "weed", "", "en")
+POISON = replace(ONE, before="poison ")
+
+
+def ask_together(requests, *, budget=1000, capacity=100, abandon=()):
+    """All are queued before the model starts, as when it was busy."""
+
+    async def scenario():
+        batcher = Batcher(model := FixedScorer(), budget, capacity)
+        asked = [asyncio.create_task(batcher.score(request)) for request in requests]
+        await asyncio.sleep(0)
+        for index in abandon:
+            asked[index].cancel()
+        running = asyncio.create_task(batcher.run())
+        answers = await asyncio.gather(*asked, return_exceptions=True)
+        running.cancel()
+        return [len(a) if isinstance(a, list) else type(a) for a in answers], list(map(len, model.batches))
+
+    return asyncio.run(scenario())
+
+
+def test_callers_share_batches_up_to_the_budget():
+    assert ask_together([[ONE] * 2, [ONE] * 3, [ONE], [ONE] * 9], budget=50) == ([2, 3, 1, 9], [5, 1, 9])
+
+
+def test_an_abandoned_request_is_not_scored():
+    assert ask_together([[ONE] * 2, [ONE]], abandon=[0]) == ([asyncio.CancelledError, 1], [1])
+
+
+def test_overload_is_refused():
+    assert ask_together([[ONE] * 3, [ONE] * 3], capacity=5)[0] == [3, ScorerUnavailable]
+
+
+def test_a_crash_reaches_only_its_caller():
+    assert ask_together([[ONE], [POISON], [ONE]])[0] == [1, RuntimeError, 1]
+
+
+def with_server(app, scenario):
+    async def run():
+        async with TestClient(TestServer(app)) as client:
+            return await scenario(client)
+
+    return asyncio.run(run())
+
+
+@pytest.mark.parametrize(
+    ("request_options", "status", "cause"),
+    [
+        ({"json": {"candidates": [asdict(ONE)] * (WORKER_REQUEST_CANDIDATES + 1)}}, 413, "512"),
+        ({"json": {"candidates": [asdict(replace(ONE, after="x" * WORKER_REQUEST_BYTES))]}}, 413, "4 MiB"),
+        ({"json": {"candidates": [{"term": 1}]}}, 400, "required"),
+        ({"data": "{}"}, 415, "application/json"),
+        ({"json": {"candidates": [asdict(POISON)]}}, 422, "RuntimeError"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Sending a large body")
+def test_a_refusal_names_its_cause(request_options, status, cause):
+    async def scenario(client):
+        response = await client.post("/v1/score", **request_options)
+        return response.status, (await response.json())["error"]
+
+    answered, reason = with_server(create_app(FixedScorer(), WorkerSettings()), scenario)
+    assert (answered, cause in reason, "poison" in reason) == (status, True, False)
+
+
+def test_the_token_is_checked():
+    async def scenario(client):
+        def ask(token):
+            return RemoteScorer(RemoteSettings(worker=str(client.make_url("")), worker_token=token)).score([ONE] * 300)
+
+        for wrong in (None, "guess"):
+            with pytest.raises(JointEDIError, match="refuses the token"):
+                await asyncio.to_thread(ask, wrong)
+        return await asyncio.to_thread(ask, "right")
+
+    assert len(with_server(create_app(FixedScorer(), WorkerSettings(worker_token="right")), scenario)) == 300
+
+
+def test_a_request_that_keeps_taking_the_worker_down_is_convicted():
+    async def hang_up(request):
+        request.transport.abort()
+        return web.Response()
+
+    async def scenario(client):
+        scorer = RemoteScorer(RemoteSettings(worker=str(client.make_url(""))))
+        for expected in (ScorerUnavailable, ScorerUnavailable, ScorerUnavailable, ModelCrash):
+            with pytest.raises(expected):
+                await asyncio.to_thread(scorer.score, [ONE])
+
+    app = web.Application()
+    app.router.add_post("/v1/score", hang_up)
+    with_server(app, scenario)
+
+
+def test_an_absent_worker_convicts_no_request():
+    scorer = RemoteScorer(RemoteSettings(worker=f"http://127.0.0.1:{free_port()}"))
+    for _ in range(5):
+        with pytest.raises(ScorerUnavailable):
+            scorer.score([ONE])
+
+
+@pytest.mark.parametrize(("token", "cause"), [(None, "JOINTEDI_WORKER_TOKEN"), ("t", "in clear")])
+def test_beyond_loopback_it_wants_a_token_and_tls(token, cause):
+    with pytest.raises(JointEDIError, match=cause):
+        check_exposure(WorkerSettings(host="0.0.0.0", worker_token=token))

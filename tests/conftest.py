@@ -1,0 +1,94 @@
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from jointedi_agents.brokers.apache_kafka import ApacheKafka, kafka_jars
+from jointedi_agents.brokers.redis_server import RedisServer
+from jointedi_bench.cluster import JOINTEDI, Cluster, clean_environment
+from jointedi_core.detector import Detector
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.loading import load_scorer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
+settings.load_profile("seeded")
+
+
+def need(service):
+    """A service that this machine cannot have skips its tests, except under CI."""
+    try:
+        return service()
+    except JointEDIError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session")
+def kafka_installed():
+    need(kafka_jars)
+
+
+@pytest.fixture(scope="session")
+def redis_installed(tmp_path_factory):
+    need(lambda: RedisServer(tmp_path_factory.getbasetemp()))
+
+
+@pytest.fixture(scope="session")
+def certificates(tmp_path_factory):
+    from tests.certificates import make_certificates
+
+    return need(lambda: make_certificates(tmp_path_factory.mktemp("certificates")))
+
+
+@pytest.fixture(scope="session")
+def kafka(kafka_installed, certificates, tmp_path_factory):
+    """One broker for all tests, with a listener of each kind."""
+    from tests.certificates import secured_listeners
+
+    listeners, options = secured_listeners(certificates)
+    options["properties"]["log.cleaner.backoff.ms"] = 500
+    with ApacheKafka(tmp_path_factory.mktemp("kafka"), listeners=listeners, **options) as broker:
+        broker.listeners = {name: f"127.0.0.1:{port}" for name, port in listeners.items()}
+        yield broker
+
+
+@pytest.fixture
+def cluster(kafka, tmp_path):
+    with Cluster(kafka.address, tmp_path).with_topics() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def redis_server(redis_installed, tmp_path):
+    with RedisServer(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return load_scorer()
+
+
+@pytest.fixture(scope="session")
+def detector(bundled):
+    return Detector(bundled)
+
+
+@pytest.fixture(scope="session")
+def tiny_mbart(tmp_path_factory):
+    from tests.tiny_models import make_tiny_mbart
+
+    return make_tiny_mbart(tmp_path_factory.mktemp("tiny-mbart"))
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in an empty folder. Keywords become JOINTEDI_* variables."""
+
+    def run(*arguments, stdin="", **variables):
+        environment = clean_environment(state_dir=tmp_path / "state", **variables)
+        command = [*JOINTEDI, *map(str, arguments)]
+        options = {"capture_output": True, "encoding": "utf-8", "timeout": 300}
+        return subprocess.run(command, input=stdin, cwd=tmp_path, env=environment, **options)
+
+    return run
