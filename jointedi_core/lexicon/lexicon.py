@@ -106,8 +106,10 @@ def _apply(given: dict[str, Any], senses: dict[str, Entry]) -> None:
         for category in named:
             del senses[category]
     elif named:
+        # The term keeps its spelling, which is part of every flag's id.
+        del given["term"]
         for category in named:
-            senses[category] = replace(senses[category], **(given | {"term": senses[category].term}))
+            senses[category] = replace(senses[category], **given)
     else:
         entry = new_entry(given)
         senses[entry.category] = entry

@@ -41,7 +41,8 @@ def new_entry(given: dict[str, Any]) -> Entry:
     if missing := [column for column in ("category", "meaning") if column not in given]:
         raise ValueError(f"{given['term']!r} is a new entry, so it needs a {' and a '.join(missing)}")
     defaults = {"language": language_of(given["term"]), "severity": "coded", "area": slug(given["category"])}
-    return Entry(**(defaults | given))
+    cells: dict[str, Any] = defaults | given
+    return Entry(**cells)
 
 
 def write_entries(entries: Iterable[Entry], file: TextIO) -> None:

@@ -8,7 +8,7 @@ from tests.doubles import FixedScorer
 
 LABELLED = """Our labels;;;
 Text;Start;End;Label
-we smoked so much weed that night;18;22;Substances
+anyone got weed for sale near campus;11;15;Substances
 <script>alert(1)</script> he passed away on Monday;29;40;none
 the train was late;14;18;none
 老人昨天去世了;4;6;death

@@ -14,5 +14,5 @@ class RedisServer(Process):
             raise JointEDIError("`redis-server` is not on the PATH; install Redis.")
         port = free_port()
         self.url = f"redis://{LOOPBACK}:{port}"
-        command = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--save", "", "--dir", folder]
+        command = ["redis-server", "--bind", LOOPBACK, "--port", str(port), "--save", "", "--dir", str(folder)]
         super().__init__([*command, *options], folder / "redis.log", ready_when="eady to accept connections")

@@ -42,8 +42,10 @@ class LiveLexicon:
         return lexicon
 
     def _stamp(self) -> tuple[int, int, int] | None:
+        if not self._settings.lexicon:
+            return None
         try:
-            status = self._settings.lexicon and self._settings.lexicon.stat()
+            status = self._settings.lexicon.stat()
         except OSError:
             return None
-        return status and (status.st_ino, status.st_mtime_ns, status.st_size)
+        return status.st_ino, status.st_mtime_ns, status.st_size

@@ -73,7 +73,8 @@ def create_app(scorer: Scorer, settings: WorkerSettings) -> web.Application:
 
 async def serve(scorer: Scorer, settings: WorkerSettings) -> None:
     """Until SIGTERM or SIGINT. Requests under way are answered first."""
-    context = settings.worker_cert and tls_context(cert=settings.worker_cert, key=settings.worker_key, server=True)
+    cert = settings.worker_cert
+    context = tls_context(cert=cert, key=settings.worker_key, server=True) if cert else None
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)

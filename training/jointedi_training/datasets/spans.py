@@ -61,7 +61,7 @@ def stream_example(span: LabelledSpan, lexicon: Lexicon) -> Example | None:
     if span.meaning:
         return Example(candidate_at(span.text, span.start, span.end, span.meaning), span.label)
     match = match_of(span, lexicon)
-    return match and Example(match.candidate(span.text), span.label, match.entries[0].term)
+    return Example(match.candidate(span.text), span.label, match.entries[0].term) if match else None
 
 
 def match_of(span: LabelledSpan, lexicon: Lexicon) -> Match | None:

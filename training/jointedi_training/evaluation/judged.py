@@ -63,7 +63,7 @@ def metric_table(title: str, rows: list[list[str]]) -> Table:
 
 def by_category(title: str, judged: Sequence[Judged]) -> tuple[dict[str, Any], Table]:
     truth, said = labels_of(judged)
-    figures = {}
+    figures: dict[str, Any] = {}
     for category in (category for category in CATEGORIES if category in truth):
         own = [[label if label == category else LITERAL for label in side] for side in (truth, said)]
         interval = f1_interval(*own)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from jointedi_core.categories import LITERAL
 
-SectionName = Literal["bme", "stream", "identity", "calibration", "new-terms", "cloaking"]
+SectionName = Literal["bme", "stream", "identity", "calibration", "new-terms", "cloaking", "discovery"]
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 

@@ -13,6 +13,7 @@ from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.spans import stream_examples
 from jointedi_training.datasets.splits import gather, stream_dev_spans
 from jointedi_training.evaluation.benchmark import benchmark_section
+from jointedi_training.evaluation.discovery import discovery_section
 from jointedi_training.evaluation.judged import bins_of, judge_examples, labels_of, threshold_section
 from jointedi_training.evaluation.metrics import calibration_error, detection_macro_f1
 from jointedi_training.evaluation.own_labels import threshold_groups
@@ -37,8 +38,10 @@ def evaluate_on_data(
         "calibration": lambda: _calibration_section(detector, data, languages),
         "new-terms": lambda: _new_terms_section(detector, data, languages),
         "cloaking": lambda: cloaking_section(detector, data),
+        "discovery": lambda: discovery_section(detector, data),
     }
-    sections = [part() for name, part in parts.items() if name in names or not names]
+    # Discovery takes minutes, so it runs only when named.
+    sections = [part() for name, part in parts.items() if name in names or not (names or name == "discovery")]
     if precision:
         sections.append(threshold_section(threshold_groups(detector, stream_dev_spans(data)), precision))
     return sections

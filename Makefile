@@ -1,0 +1,48 @@
+# Each target installs what it needs into .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
+
+.PHONY: demo test lint setup kafka faults fuzz scaling services
+
+demo: .venv/run.stamp
+	$(BIN)/jointedi demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/dev.stamp services
+
+kafka: .venv/run.stamp services
+	$(BIN)/python -m jointedi_agents.brokers.apache_kafka .cache/kafka
+
+faults: .venv/run.stamp services
+	$(BIN)/python -m jointedi_bench.faults $(ARGS)
+
+fuzz: .venv/run.stamp
+	$(BIN)/python -m jointedi_bench.fuzz $(ARGS)
+
+scaling: .venv/run.stamp services
+	$(BIN)/python -m jointedi_bench.scaling $(ARGS)
+
+services:
+	@sh scripts/install-services.sh
+
+$(BIN)/uv:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("JointEDI needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/uv
+	$(INSTALL) .
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml | $(BIN)/uv
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/run.stamp

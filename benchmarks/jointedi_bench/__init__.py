@@ -1,0 +1,1 @@
+"""Drills and benchmarks that run the product as its users do."""

@@ -1,0 +1,50 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jointedi_cli.output import complain, write_json
+from jointedi_cli.post_files import SOME_RECORDS_FAILED, batch_size, batched
+from jointedi_core.context import candidate_at
+from jointedi_core.errors import UnreadableRecord
+from jointedi_core.inputs.files import STDIN
+from jointedi_core.inputs.spans import read_span
+from jointedi_core.inputs.values import FileRecord, read_values
+from jointedi_core.scorer import Candidate
+from jointedi_core.settings import EncodingSettings, ModelSettings
+
+
+def classify(
+    encoding: EncodingSettings,
+    model: ModelSettings,
+    file: Annotated[Path, typer.Argument(help="Records of text, start, end and any meaning; - is stdin.")] = STDIN,
+) -> None:
+    """Judge any marked span, in the lexicon or not."""
+    from jointedi_core.models.loading import load_scorer
+
+    scorer = load_scorer(model.model, model.device)
+    failed = False
+    for records in batched(read_values(file, encoding.encoding), batch_size(file)):
+        questions = list(map(_question, records))
+        verdicts = iter(scorer.score([question for question in questions if isinstance(question, Candidate)]))
+        for record, question in zip(records, questions, strict=True):
+            if isinstance(question, Candidate):
+                verdict = next(verdicts)
+                write_json({"euphemistic": verdict.euphemistic, "category": verdict.label, "score": verdict.score})
+            else:
+                failed = True
+                complain(f"{file}, {record.place}: {question}.")
+                # So that answers stay in step with questions.
+                write_json({"error": question})
+        sys.stdout.flush()
+    if failed:
+        raise typer.Exit(SOME_RECORDS_FAILED)
+
+
+def _question(record: FileRecord) -> Candidate | str:
+    try:
+        span = read_span(record)
+    except UnreadableRecord as problem:
+        return str(problem)
+    return candidate_at(span.text, span.start, span.end, span.meaning)

@@ -1,0 +1,48 @@
+from collections import Counter
+from importlib.resources import files
+from pathlib import Path
+
+from rich.console import Console
+
+from jointedi_cli.flag_output import FlagTable
+from jointedi_cli.output import printable
+from jointedi_cli.post_files import PostFile, PostSource
+from jointedi_core.policy import Policy
+from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
+
+SAMPLE_POSTS = Path(str(files("jointedi_cli") / "sample_posts.jsonl"))
+
+
+def demo(
+    encoding: EncodingSettings,
+    mapping: MappingSettings,
+    lexicon: LexiconSettings,
+    policy: Policy,
+    model: ModelSettings,
+    file: PostFile = SAMPLE_POSTS,
+) -> None:
+    """Run the whole stream on an embedded broker, on sample posts or your own."""
+    from jointedi_agents.demo import demo_stream
+    from jointedi_agents.kafka.sending import as_message
+    from jointedi_core.models.loading import load_scorer
+
+    # A broken model is better told here, in one line, than by the agent.
+    load_scorer(model.model)
+    console, table = Console(highlight=False, markup=False, emoji=False), FlagTable()
+    source = PostSource(file, mapping, encoding)
+    records = source.readable()
+    if file == SAMPLE_POSTS:
+        records = iter(samples := list(records))
+        console.print("Each term is sent twice: as a euphemism (a), and in its everyday sense (b).\n", style="bold")
+        for _, reading in samples:
+            console.print(f"{reading.posts[0].id:<4}{printable(reading.posts[0].texts['text'])}")
+    console.print("\nStarting an embedded Kafka and a Faust agent. Flags as they arrive:\n", style="bold")
+    categories: Counter[str] = Counter()
+    with demo_stream(mapping, lexicon, policy, model) as stream:
+        for flag in stream.send(as_message(*record) for record in records):
+            table.write(flag)
+            categories[flag.category] += 1
+    totals = f"{stream.sent:,} records in, {categories.total():,} flags out, {stream.dead:,} dead letters."
+    console.print(f"\n{totals}", style="bold")
+    console.print(", ".join(f"{category} {count}" for category, count in categories.most_common()))
+    source.finish()

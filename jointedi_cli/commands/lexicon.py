@@ -1,0 +1,160 @@
+"""Check, try out and extend the lexicon."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from pydantic import Field
+
+from jointedi_agents.settings import CacheSettings, RemoteSettings
+from jointedi_cli.flag_output import FormatSettings
+from jointedi_cli.options import UsageError
+from jointedi_cli.output import complain
+from jointedi_cli.post_files import PostFile, PostSource, batched
+from jointedi_core.categories import parse_category
+from jointedi_core.policy import Policy
+from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
+
+
+class TrySettings(FormatSettings):
+    meaning: str | None = Field(None, description="For a term that is not in the lexicon: its plain meaning,")
+    category: list[str] = Field([], max_length=1, description="and its category.")
+
+
+class DiscoverSettings(Settings):
+    category: list[str] = Field([], description="Only this category.")
+    top: int = Field(20, ge=1, le=500, description="Rows for each category and language.")
+
+
+def check(
+    settings: LexiconSettings,
+    file: Annotated[Path | None, typer.Argument(help="Your lexicon; that of --lexicon unless given.")] = None,
+) -> None:
+    """Name the line of each mistake in a lexicon file."""
+    from jointedi_core.lexicon.lexicon import Lexicon, LexiconError
+    from jointedi_core.lexicon.loading import load_lexicon
+
+    file = file or settings.lexicon
+    try:
+        lexicon = load_lexicon(settings.model_copy(update={"lexicon": file, "lexicon_version": None}))
+    except LexiconError as error:
+        for mistake in error.mistakes:
+            complain(f"{file}, {mistake}.")
+        raise typer.Exit(1) from None
+    before, after = ({(e.term, e.category): e for e in each.entries} for each in (Lexicon.packaged(), lexicon))
+    changed = sum(after[key] != before[key] for key in before.keys() & after.keys())
+    print(
+        f"No mistakes: {len(after.keys() - before.keys())} added, {changed} changed, "
+        f"{len(before.keys() - after.keys())} switched off. Version {lexicon.version} has {len(after):,} entries."
+    )
+
+
+def list_entries(settings: LexiconSettings) -> None:
+    """Write the entries in force as CSV."""
+    from jointedi_core.lexicon.loading import load_lexicon
+    from jointedi_core.lexicon.rows import write_entries
+
+    lexicon = load_lexicon(settings)
+    _write_for_spreadsheets()
+    write_entries(lexicon.entries, sys.stdout)
+
+
+def history(settings: LexiconSettings) -> None:
+    """List the versions that went live, for use with --lexicon-version."""
+    from jointedi_core.lexicon.history import LexiconHistory
+
+    versions = LexiconHistory(settings.state_dir).versions()
+    for first_live, version in versions:
+        print(f"{version}  {first_live:%Y-%m-%d %H:%M:%S} UTC")
+    if not versions:
+        complain(f"No agent has run with the state folder {settings.state_dir}.")
+
+
+def try_term(
+    term: Annotated[str, typer.Argument(help="In your lexicon, or new.")],
+    file: PostFile,
+    options: TrySettings,
+    encoding: EncodingSettings,
+    mapping: MappingSettings,
+    settings: LexiconSettings,
+    policy: Policy,
+    model: ModelSettings,
+) -> None:
+    """Show what one entry would flag in your posts."""
+    from jointedi_agents.scorers import open_scorer
+    from jointedi_cli.explanations import write_explanation
+    from jointedi_core.detector import Detector
+    from jointedi_core.explaining import explain
+    from jointedi_core.lexicon.loading import load_lexicon
+
+    row = {"term": term, "meaning": options.meaning or "", "category": "".join(options.category)}
+    try:
+        lexicon = load_lexicon(settings).only(row)
+    except ValueError as mistake:
+        raise UsageError(f"{mistake}; see --meaning and --category.") from None
+    detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), lexicon, policy)
+    source = PostSource(file, mapping, encoding)
+    posts = matches = flags = 0
+    for batch in batched((post for _, reading in source.readable() for post in reading.posts), 1000):
+        posts += len(batch)
+        for explanation in explain(detector, batch):
+            if explanation.score is not None:
+                matches, flags = matches + 1, flags + explanation.flagged
+                write_explanation(explanation, options.chosen)
+    sys.stdout.flush()
+    print(f"{posts:,} posts, {matches:,} uses of the term, {flags:,} flagged.", file=sys.stderr)
+    source.finish()
+
+
+def discover(
+    file: PostFile,
+    options: DiscoverSettings,
+    encoding: EncodingSettings,
+    mapping: MappingSettings,
+    settings: LexiconSettings,
+    model: ModelSettings,
+) -> None:
+    """Rank words that stand where a category's terms stand, as rows for your lexicon."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from jointedi_core.lexicon.loading import load_lexicon
+    from jointedi_core.models.loading import load_scorer
+    from jointedi_training.discovery.discover import discover_terms
+    from jointedi_training.discovery.proposal import write_proposals
+
+    try:
+        categories = list(map(parse_category, options.category))
+    except ValueError as mistake:
+        raise UsageError(f"Bad --category: {mistake}.") from None
+    source = PostSource(file, mapping, encoding)
+    texts = (text for _, reading in source.readable() for post in reading.posts for text in post.texts.values())
+    proposals = discover_terms(
+        texts,
+        load_lexicon(settings),
+        load_scorer(model.model, model.device),
+        categories,
+        options.top,
+        lambda steps, title: track(steps, title, console=Console(stderr=True), disable=not sys.stderr.isatty()),
+    )
+    _write_for_spreadsheets()
+    write_proposals(proposals, sys.stdout)
+    if not proposals:
+        complain("Nothing to propose: too few posts use the known terms. Try some tens of thousands.")
+    source.finish()
+
+
+def _write_for_spreadsheets() -> None:
+    # Without a byte-order mark, Excel reads Chinese as a legacy code page.
+    sys.stdout.reconfigure(encoding="utf-8" if sys.stdout.isatty() else "utf-8-sig")  # type: ignore[union-attr]
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "check": check,
+    "list": list_entries,
+    "try": try_term,
+    "discover": discover,
+    "history": history,
+}

@@ -1,0 +1,15 @@
+from jointedi_agents.settings import KafkaSettings, TopicSettings
+from jointedi_cli.post_files import PostFile, PostSource
+from jointedi_core.settings import EncodingSettings, MappingSettings
+
+
+def produce(
+    file: PostFile, kafka: KafkaSettings, topics: TopicSettings, encoding: EncodingSettings, mapping: MappingSettings
+) -> None:
+    """Send a file's records to the posts topic."""
+    from jointedi_agents.kafka.sending import as_message, send_all
+
+    source = PostSource(file, mapping, encoding)
+    count = send_all(kafka, topics.posts_topic, (as_message(*record) for record in source.readable()))
+    print(f"Sent {count:,} records to {topics.posts_topic}.")
+    source.finish()

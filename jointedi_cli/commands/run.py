@@ -1,0 +1,36 @@
+from jointedi_agents.settings import (
+    BatchSettings,
+    CacheSettings,
+    GroupSettings,
+    KafkaSettings,
+    NewTopicSettings,
+    RemoteSettings,
+    StartSettings,
+    TopicSettings,
+)
+from jointedi_core.policy import Policy
+from jointedi_core.settings import LexiconSettings, MappingSettings, ModelSettings
+
+
+def run(
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+    new_topics: NewTopicSettings,
+    group: GroupSettings,
+    start: StartSettings,
+    batch: BatchSettings,
+    mapping: MappingSettings,
+    lexicon: LexiconSettings,
+    policy: Policy,
+    model: ModelSettings,
+    remote: RemoteSettings,
+    cache: CacheSettings,
+) -> None:
+    """Run an agent: posts in, flags out."""
+    from jointedi_agents.logs import configure_logs
+    from jointedi_agents.stream.app import StreamSettings, run_stream
+
+    configure_logs()
+    run_stream(
+        StreamSettings(kafka, topics, new_topics, group, start, batch, mapping, lexicon, policy, model, remote, cache)
+    )

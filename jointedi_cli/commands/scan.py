@@ -1,0 +1,55 @@
+import sys
+
+from pydantic import Field
+
+from jointedi_agents.settings import CacheSettings, RemoteSettings
+from jointedi_cli.flag_output import FormatSettings, flag_writer
+from jointedi_cli.options import UsageError
+from jointedi_cli.post_files import PostFile, PostSource, batch_size, batched
+from jointedi_core.inputs.files import STDIN
+from jointedi_core.policy import Policy
+from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
+
+
+class ScanSettings(FormatSettings):
+    explain: bool = Field(False, description="Say why each term was or was not flagged.")
+
+
+def scan(
+    options: ScanSettings,
+    encoding: EncodingSettings,
+    mapping: MappingSettings,
+    lexicon: LexiconSettings,
+    policy: Policy,
+    model: ModelSettings,
+    file: PostFile = STDIN,
+) -> None:
+    """Flag the posts of a file, with no broker."""
+    from jointedi_agents.scorers import open_scorer
+    from jointedi_cli.explanations import write_explanation
+    from jointedi_core.detector import Detector
+    from jointedi_core.explaining import explain
+    from jointedi_core.judging import Tally, judge
+    from jointedi_core.lexicon.loading import load_lexicon
+
+    if options.explain and options.format == "csv":
+        raise UsageError("--explain writes a table or JSON; drop --format csv.")
+    detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), load_lexicon(lexicon), policy)
+    source, write, tally = PostSource(file, mapping, encoding), flag_writer(options.chosen), Tally()
+    # A bar would be drawn over the flags.
+    for batch in batched(source.records(progress=not sys.stdout.isatty()), batch_size(file)):
+        outcomes = judge(detector, [reading for _, reading in batch])
+        for (record, _), outcome in zip(batch, outcomes, strict=True):
+            tally.add(outcome)
+            if outcome.problem:
+                source.report(record, outcome.problem)
+            elif options.explain:
+                for explanation in explain(detector, outcome.reading.posts):
+                    write_explanation(explanation, options.chosen)
+            else:
+                for flag in outcome.flags:
+                    write(flag)
+        sys.stdout.flush()
+    if sys.stderr.isatty():
+        print(tally, file=sys.stderr)
+    source.finish()

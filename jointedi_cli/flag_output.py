@@ -1,0 +1,87 @@
+"""Flags as a table, JSON Lines or CSV."""
+
+import codecs
+import csv
+import sys
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+import orjson
+from pydantic import Field
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from jointedi_cli.output import printable, write_json
+from jointedi_core.flag import FLAG_FIELDS, Flag
+from jointedi_core.inputs.tables import as_cell
+from jointedi_core.settings import Settings
+
+_COLOURS = {"coded": "bold red", "polite": "bold yellow"}
+_WIDTHS = {"post": 8, "category": 12, "score": 5, "meaning": 20}
+_LONGEST_EXACT_NUMBER = 15
+
+
+class FormatSettings(Settings):
+    format: Literal["table", "json", "csv"] | None = Field(
+        None, description="A table on a terminal, and otherwise JSON, unless given."
+    )
+
+    @property
+    def chosen(self) -> str:
+        return self.format or ("table" if sys.stdout.isatty() else "json")
+
+
+def flag_writer(name: str) -> Callable[[Flag], None]:
+    if name == "json":
+        return write_json
+    return FlagTable().write if name == "table" else FlagCsv().write
+
+
+def marked(text: str, start: int, end: int, style: str) -> Text:
+    # Brackets too, for where there is no colour.
+    term = f"[{printable(text[start:end])}]"
+    return Text.assemble(printable(text[:start]), (term, style), printable(text[end:]))
+
+
+class FlagTable:
+    """Printed a row at a time, as flags arrive."""
+
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+        self._first = True
+
+    def write(self, flag: Flag) -> None:
+        table = Table(box=None, show_header=self._first, expand=True, pad_edge=False)
+        for name, width in _WIDTHS.items():
+            table.add_column(name, width=width, overflow="fold")
+        table.add_column("context", ratio=1, overflow="fold")
+        colour = _COLOURS.get(flag.severity, "bold")
+        table.add_row(
+            Text(printable(flag.post_id)),
+            Text(printable(flag.category).replace("/", "/ "), colour),
+            f"{flag.score:.2f}",
+            Text(printable(flag.meaning), "dim"),
+            marked(flag.sentence, flag.start - flag.sentence_start, flag.end - flag.sentence_start, colour),
+        )
+        self._console.print(table)
+        self._first = False
+
+
+class FlagCsv:
+    def __init__(self) -> None:
+        # Without a byte-order mark, Excel reads Chinese as a legacy code page.
+        self._writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer), quoting=csv.QUOTE_NONNUMERIC)
+        self._writer.writerow(FLAG_FIELDS)
+
+    def write(self, flag: Flag) -> None:
+        self._writer.writerow(_cell(getattr(flag, name)) for name in FLAG_FIELDS)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, Mapping):
+        return orjson.dumps(dict(value)).decode()
+    # A spreadsheet would round a 19-digit id.
+    if isinstance(value, str) and value.isdigit() and len(value) > _LONGEST_EXACT_NUMBER:
+        return f"'{value}"
+    return as_cell(value)

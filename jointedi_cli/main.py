@@ -1,0 +1,86 @@
+"""The entry point: every failure that a user can fix ends as one line."""
+
+import os
+import sys
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from jointedi_cli.commands import (
+    classify,
+    dead,
+    demo,
+    evaluate,
+    lexicon,
+    produce,
+    run,
+    scan,
+    tail,
+    topics,
+    train,
+    worker,
+)
+from jointedi_cli.options import UsageError, with_settings
+from jointedi_cli.output import complain
+from jointedi_core.errors import JointEDIError
+
+_FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": demo.demo,
+    "scan": scan.scan,
+    "classify": classify.classify,
+    "run": run.run,
+    "worker": worker.worker,
+    "topics": topics.topics,
+    "produce": produce.produce,
+    "tail": tail.tail,
+    "train": train.train,
+    "eval": evaluate.evaluate,
+}
+_GROUPS = {"lexicon": lexicon, "dead": dead}
+
+app = typer.Typer(pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
+for name, command in _COMMANDS.items():
+    app.command(name)(with_settings(command))
+for group_name, module in _GROUPS.items():
+    group = typer.Typer(help=module.__doc__, rich_markup_mode=None)
+    for name, command in module.COMMANDS.items():
+        group.command(name)(with_settings(command))
+    app.add_typer(group, name=group_name)
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context, show_version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Finds euphemisms and coded terms in English and Chinese posts."""
+    if show_version or not context.invoked_subcommand:
+        print(version("jointedi") if show_version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        status = app(prog_name="jointedi", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        complain(error.format_message().rstrip(".") + "; see --help.")
+        status = _MISUSED
+    except JointEDIError as error:
+        complain(str(error))
+        status = _MISUSED if isinstance(error, UsageError) else _FAILED
+    except (KeyboardInterrupt, typer.Abort):
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        # As after `| head`. Without this, Python complains again while it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _FAILED
+    except ModuleNotFoundError as error:
+        complain(f'This command needs {error.name}; run `pip install ".[train]"` in a clone of JointEDI.')
+        status = _FAILED
+    except OSError as error:
+        complain(f"{error.filename or 'The system'}: {error.strerror or error}; check the path, rights and free space.")
+        status = _FAILED
+    sys.exit(status)

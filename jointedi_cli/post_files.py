@@ -1,0 +1,75 @@
+"""Reading a file of posts for a command: progress, bad lines, and the exit status."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+from rich.console import Console
+from rich.progress import wrap_file
+
+from jointedi_cli.output import complain
+from jointedi_core.errors import JointEDIError
+from jointedi_core.inputs.files import STDIN, decoded, open_bytes
+from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
+from jointedi_core.inputs.values import FileRecord
+from jointedi_core.settings import EncodingSettings, MappingSettings
+
+SOME_RECORDS_FAILED = 3
+PostFile = Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, gzipped or not; - is stdin.")]
+_SHOW_PROGRESS_FROM_BYTES = 200_000
+_Item = TypeVar("_Item")
+
+
+def batched(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
+    items = iter(items)
+    while batch := list(islice(items, size)):
+        yield batch
+
+
+def batch_size(path: Path) -> int:
+    """Someone who is typing wants an answer to each line."""
+    return 1 if path == STDIN and sys.stdin.isatty() else 1000
+
+
+class PostSource:
+    def __init__(self, path: Path, mapping: MappingSettings, encoding: EncodingSettings) -> None:
+        self.path = path
+        self._reader = PostReader(mapping)
+        self._encoding = encoding.encoding
+        self._failures = 0
+        self._has_posts = False
+        self._other_fields: tuple[str, ...] = ()
+
+    def records(self, *, progress: bool = True) -> Iterator[tuple[FileRecord, Reading]]:
+        with ExitStack() as stack:
+            raw = stack.enter_context(open_bytes(self.path))
+            size = 0 if self.path == STDIN else self.path.stat().st_size
+            if progress and sys.stderr.isatty() and size > _SHOW_PROGRESS_FROM_BYTES:
+                bar = wrap_file(raw, size, description="Reading", console=Console(stderr=True), transient=True)
+                raw = stack.enter_context(bar)
+            with decoded(raw, self.path, self._encoding) as text:
+                for record, reading in self._reader.read_file(text, self.path):
+                    self._has_posts |= bool(reading.posts)
+                    self._other_fields = self._other_fields or reading.other_fields
+                    yield record, reading
+
+    def readable(self) -> Iterator[tuple[FileRecord, Reading]]:
+        for record, reading in self.records():
+            if reading.problem:
+                self.report(record, reading.problem)
+            else:
+                yield record, reading
+
+    def report(self, record: FileRecord, problem: str) -> None:
+        self._failures += 1
+        complain(f"{self.path}, {record.place}: {problem}.")
+
+    def finish(self) -> None:
+        if self._other_fields and not self._has_posts:
+            raise JointEDIError(f"In {self.path}, {no_text_message(self._other_fields)}.")
+        if self._failures:
+            raise typer.Exit(SOME_RECORDS_FAILED)

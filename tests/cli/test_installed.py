@@ -1,0 +1,29 @@
+"""The built wheel, in an environment of its own with no torch, outside the checkout."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from jointedi_bench.cluster import clean_environment, json_lines
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def test_scan_and_demo_work_from_the_wheel(tmp_path):
+    def run(*command, stdin=""):
+        options = {"cwd": tmp_path, "env": clean_environment() | {"COLUMNS": "160"}, "capture_output": True}
+        result = subprocess.run(command, input=stdin, encoding="utf-8", timeout=600, **options)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    run(UV, "build", "--quiet", "--wheel", "--out-dir", tmp_path, Path(__file__).parents[2])
+    run(UV, "venv", "--quiet", "--python", sys.executable, "new")
+    run(UV, "pip", "install", "--quiet", "--python", "new/bin/python", *tmp_path.glob("*.whl"))
+    assert not list(tmp_path.glob("new/lib/*/site-packages/torch"))
+    flags = json_lines(run("new/bin/jointedi", "scan", stdin="爷爷去世了\n"))
+    assert [flag["category"] for flag in flags] == ["death"]
+    shown = run("new/bin/jointedi", "demo").partition("Flags as they arrive")[2]
+    rows = [line.split()[:2] for line in shown.splitlines() if line[:1].isdigit() and line[1] in "ab"]
+    assert {"substances", "death"} <= {category for _, category in rows}
+    assert all(post.endswith("a") for post, _ in rows)
+    assert "16 records in" in shown

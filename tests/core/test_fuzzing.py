@@ -1,0 +1,18 @@
+"""The first inputs of `make fuzz`. A target raises when its checks fail."""
+
+import random
+
+import pytest
+
+from jointedi_bench.fuzz import TARGETS
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_no_input_crashes(name):
+    crashes = []
+    for seed in range(1500):
+        try:
+            TARGETS[name](random.Random(seed))
+        except Exception as crash:
+            crashes.append((seed, crash))
+    assert crashes == []
