@@ -1,9 +1,8 @@
 """Reading a file of posts for a command: progress, bad lines, and the exit status."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.progress import wrap_file
 
 from jointedi_cli.output import complain
+from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import STDIN, decoded, open_bytes
 from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
@@ -21,18 +21,15 @@ from jointedi_core.settings import EncodingSettings, MappingSettings
 SOME_RECORDS_FAILED = 3
 PostFile = Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, gzipped or not; - is stdin.")]
 _SHOW_PROGRESS_FROM_BYTES = 200_000
+_BATCH_CHARACTERS = 400_000
+_CHARACTERS_PER_RECORD = 100
 _Item = TypeVar("_Item")
 
 
-def batched(items: Iterable[_Item], size: int) -> Iterator[list[_Item]]:
-    items = iter(items)
-    while batch := list(islice(items, size)):
-        yield batch
-
-
-def batch_size(path: Path) -> int:
+def batched(items: Iterable[_Item], characters: Callable[[_Item], int], path: Path) -> Iterator[list[_Item]]:
     """Someone who is typing wants an answer to each line."""
-    return 1 if path == STDIN and sys.stdin.isatty() else 1000
+    limit = 1 if path == STDIN and sys.stdin.isatty() else _BATCH_CHARACTERS
+    return batches_by_size(items, lambda item: characters(item) + _CHARACTERS_PER_RECORD, limit)
 
 
 class PostSource:

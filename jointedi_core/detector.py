@@ -40,7 +40,7 @@ class Detector:
         return self.flags(occurrences, self.score(occurrences))
 
     def find(self, post: Post) -> list[Occurrence]:
-        if sum(map(len, post.texts.values())) > POST_CHARACTERS:
+        if post.characters > POST_CHARACTERS:
             raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
         occurrences: list[Occurrence] = []
         for field, text in post.texts.items():

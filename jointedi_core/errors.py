@@ -1,5 +1,7 @@
 """Failures that a user can fix. Messages name the cause and the fix, and hold no post text."""
 
+OUR_FAULT = "it meets a fault in JointEDI"
+
 
 class JointEDIError(Exception):
     """Shown as one line, with no traceback."""
@@ -11,3 +13,8 @@ class UnreadableRecord(JointEDIError):
 
 class ScorerUnavailable(JointEDIError):
     """The model cannot be reached or is overloaded. The same call may succeed later."""
+
+
+def reason_for(failure: Exception) -> str:
+    """Why a record failed. A fault of ours must cost one record, not stop the stream at it for ever."""
+    return str(failure) if isinstance(failure, UnreadableRecord) else f"{OUR_FAULT} ({type(failure).__name__})"

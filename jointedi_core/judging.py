@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from jointedi_core.detector import Detector, Occurrence
-from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRecord
+from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRecord, reason_for
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import Reading
+from jointedi_core.limits import CANDIDATES_PER_RECORD
 from jointedi_core.scorer import Candidate
 
 
@@ -52,11 +53,20 @@ def judge(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]:
     outcomes = [Outcome(reading, reading.problem) for reading in readings]
     for outcome in outcomes:
         try:
-            outcome.occurrences = [found for post in outcome.reading.posts for found in detector.find(post)]
-        except UnreadableRecord as problem:
-            outcome.problem = str(problem)
+            outcome.occurrences = _find(detector, outcome.reading)
+        except Exception as failure:
+            outcome.problem = reason_for(failure)
     _score(detector, [outcome for outcome in outcomes if outcome.occurrences])
     return outcomes
+
+
+def _find(detector: Detector, reading: Reading) -> list[Occurrence]:
+    occurrences: list[Occurrence] = []
+    for post in reading.posts:
+        occurrences += detector.find(post)
+        if len(occurrences) > CANDIDATES_PER_RECORD:
+            raise UnreadableRecord(f"it holds more terms than the limit of {CANDIDATES_PER_RECORD:,} a record")
+    return occurrences
 
 
 def _score(detector: Detector, outcomes: list[Outcome]) -> None:

@@ -16,4 +16,7 @@ class Post:
     # Topic, partition and offset, or file and line.
     source: Mapping[str, str | int] = field(default_factory=dict)
     passthrough: Mapping[str, Any] = field(default_factory=dict)
-    private: bool = False
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.texts.values()))

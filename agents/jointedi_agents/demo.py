@@ -14,6 +14,7 @@ from jointedi_agents.kafka.following import poll, until_end
 from jointedi_agents.kafka.sending import Message, send_confirmed
 from jointedi_agents.kafka.topics import lag, partitions_of
 from jointedi_agents.settings import KafkaSettings, TopicSettings
+from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import JointEDIError
 from jointedi_core.flag import Flag
 from jointedi_core.lexicon.history import LexiconHistory
@@ -37,8 +38,8 @@ class DemoStream:
 
     def send(self, messages: Iterable[Message]) -> Iterator[Flag]:
         """Ends once the agent has committed them all."""
-        for messages_now in _rounds(messages):
-            self.sent += send_confirmed(self._producer, _TOPICS.posts_topic, messages_now)
+        for messages_now in batches_by_size(messages, lambda message: len(message[1] or b""), _ROUND_BYTES):
+            self.sent += send_confirmed(self._producer, _TOPICS.posts_topic, messages_now).delivered
             while lag(self._consumer, _TOPICS.posts_topic):
                 if not self._agent.is_alive():
                     raise JointEDIError("The demo's agent stopped; `jointedi scan` needs no broker.")
@@ -86,15 +87,3 @@ def _run_agent(
         run_stream(StreamSettings(kafka, mapping=mapping, lexicon=lexicon, policy=policy, model=model))
     except JointEDIError as error:
         raise SystemExit(f"jointedi: {error}") from None
-
-
-def _rounds(messages: Iterable[Message]) -> Iterator[list[Message]]:
-    batch: list[Message] = []
-    size = 0
-    for message in messages:
-        batch.append(message)
-        size += len(message[1] or b"")
-        if size >= _ROUND_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch

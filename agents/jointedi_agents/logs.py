@@ -17,6 +17,10 @@ def configure_logs(*, quiet: bool = False) -> None:
         logger_factory=structlog.PrintLoggerFactory(sys.stderr),
     )
     logging.basicConfig(level=logging.ERROR, handlers=[logging.NullHandler() if quiet else _Libraries()], force=True)
+    # aiokafka mentions only in passing that retention has deleted posts that were never read.
+    fetcher = logging.getLogger("aiokafka.consumer.fetcher")
+    fetcher.setLevel(logging.INFO)
+    fetcher.addFilter(lambda record: record.levelno >= logging.ERROR or "out of range" in str(record.msg))
 
 
 def describe(error: BaseException) -> str:

@@ -74,7 +74,7 @@ class Cluster(ExitStack):
         return self.start("worker", "--port", port, *arguments, ready_when="Worker ready")
 
     def send(self, messages: Iterable[Message]) -> int:
-        return send_all(self.kafka, self.topics.posts_topic, messages)
+        return send_all(self.kafka, self.topics.posts_topic, messages).delivered
 
     def flags(self, *arguments: object) -> list[Any]:
         return json_lines(self.command("tail", "--no-follow", *arguments).stdout)

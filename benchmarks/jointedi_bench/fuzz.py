@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import OUR_FAULT, JointEDIError
 from jointedi_core.inputs.reader import PostReader
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.settings import MappingSettings
@@ -67,7 +67,8 @@ def fuzz_reader(rng: random.Random) -> None:
     for post in reading.posts:
         # Each must be fit to send on.
         "".join([post.id, *post.texts, *post.texts.values()]).encode()
-    reading.problem.encode()
+    if reading.problem.encode().startswith(OUR_FAULT.encode()):
+        raise AssertionError(f"{reading.problem}: {record!r}")
     name = rng.choice(("a.json", "a.jsonl", "a.csv", "a.txt"))
     content = "id,text,body\n" * (name == "a.csv" and rng.random() < 0.8) + record.decode(errors="replace")
     with contextlib.suppress(JointEDIError):

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from jointedi_cli.output import complain, write_json
-from jointedi_cli.post_files import SOME_RECORDS_FAILED, batch_size, batched
+from jointedi_cli.post_files import SOME_RECORDS_FAILED, batched
 from jointedi_core.context import candidate_at
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.files import STDIN
@@ -25,7 +25,7 @@ def classify(
 
     scorer = load_scorer(model.model, model.device)
     failed = False
-    for records in batched(read_values(file, encoding.encoding), batch_size(file)):
+    for records in batched(read_values(file, encoding.encoding), lambda record: len(str(record.value)), file):
         questions = list(map(_question, records))
         verdicts = iter(scorer.score([question for question in questions if isinstance(question, Candidate)]))
         for record, question in zip(records, questions, strict=True):

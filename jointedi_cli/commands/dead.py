@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from jointedi_agents.settings import GroupSettings, KafkaSettings, TopicSettings
 from jointedi_cli.output import printable, write_json
+from jointedi_cli.sent_output import report_sent
 
 
 def list_letters(kafka: KafkaSettings, topics: TopicSettings) -> None:
@@ -25,7 +26,7 @@ def replay(kafka: KafkaSettings, topics: TopicSettings, group: GroupSettings) ->
     """Send the dead letters that were not replayed before back to the posts topic."""
     from jointedi_agents.kafka.dead_letters import replay_dead_letters
 
-    print(f"Replayed {replay_dead_letters(kafka, topics, group.group):,} records to {topics.posts_topic}.")
+    report_sent(replay_dead_letters(kafka, topics, group.group), topics.posts_topic)
 
 
 def _base64(value: bytes | None) -> str | None:

@@ -30,6 +30,7 @@ class DiscoverSettings(Settings):
 
 def check(
     settings: LexiconSettings,
+    encoding: EncodingSettings,
     file: Annotated[Path | None, typer.Argument(help="Your lexicon; that of --lexicon unless given.")] = None,
 ) -> None:
     """Name the line of each mistake in a lexicon file."""
@@ -37,8 +38,11 @@ def check(
     from jointedi_core.lexicon.loading import load_lexicon
 
     file = file or settings.lexicon
+    changes = {"lexicon": file, "lexicon_version": None}
     try:
-        lexicon = load_lexicon(settings.model_copy(update={"lexicon": file, "lexicon_version": None}))
+        if encoding.model_fields_set:
+            settings = settings.model_copy(update={"lexicon_encoding": encoding.encoding})
+        lexicon = load_lexicon(settings.model_copy(update=changes))
     except LexiconError as error:
         for mistake in error.mistakes:
             complain(f"{file}, {mistake}.")
@@ -97,7 +101,8 @@ def try_term(
     detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), lexicon, policy)
     source = PostSource(file, mapping, encoding)
     posts = matches = flags = 0
-    for batch in batched((post for _, reading in source.readable() for post in reading.posts), 1000):
+    read = (post for _, reading in source.readable() for post in reading.posts)
+    for batch in batched(read, lambda post: post.characters, file):
         posts += len(batch)
         for explanation in explain(detector, batch):
             if explanation.score is not None:

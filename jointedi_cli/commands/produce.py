@@ -1,5 +1,6 @@
 from jointedi_agents.settings import KafkaSettings, TopicSettings
 from jointedi_cli.post_files import PostFile, PostSource
+from jointedi_cli.sent_output import report_sent
 from jointedi_core.settings import EncodingSettings, MappingSettings
 
 
@@ -10,6 +11,6 @@ def produce(
     from jointedi_agents.kafka.sending import as_message, send_all
 
     source = PostSource(file, mapping, encoding)
-    count = send_all(kafka, topics.posts_topic, (as_message(*record) for record in source.readable()))
-    print(f"Sent {count:,} records to {topics.posts_topic}.")
+    sent = send_all(kafka, topics.posts_topic, (as_message(*record) for record in source.readable()))
+    report_sent(sent, topics.posts_topic)
     source.finish()

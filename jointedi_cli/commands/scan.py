@@ -5,7 +5,7 @@ from pydantic import Field
 from jointedi_agents.settings import CacheSettings, RemoteSettings
 from jointedi_cli.flag_output import FormatSettings, flag_writer
 from jointedi_cli.options import UsageError
-from jointedi_cli.post_files import PostFile, PostSource, batch_size, batched
+from jointedi_cli.post_files import PostFile, PostSource, batched
 from jointedi_core.inputs.files import STDIN
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
@@ -37,7 +37,8 @@ def scan(
     detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), load_lexicon(lexicon), policy)
     source, write, tally = PostSource(file, mapping, encoding), flag_writer(options.chosen), Tally()
     # A bar would be drawn over the flags.
-    for batch in batched(source.records(progress=not sys.stdout.isatty()), batch_size(file)):
+    records = source.records(progress=not sys.stdout.isatty())
+    for batch in batched(records, lambda record: sum(post.characters for post in record[1].posts), file):
         outcomes = judge(detector, [reading for _, reading in batch])
         for (record, _), outcome in zip(batch, outcomes, strict=True):
             tally.add(outcome)

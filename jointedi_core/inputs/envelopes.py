@@ -7,27 +7,39 @@ from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.decoding import decode_json, decode_record
 
 Record = dict[str, Any]
+# In the order in which they mark a table's header.
+TEXT_KEYS = ("text", "body", "selftext", "content", "title")
+_DEBEZIUM_OTHERS = ("d", "t", "m")
+_MASTODON_OTHERS = ("delete", "notification", "conversation", "filters_changed", "announcement", "encrypted_message")
 
 
 def contents_of(record: Record) -> list[Any] | None:
-    """None if the record is no envelope; empty if it announces something other than a post."""
+    """None if the record is no envelope; empty if it is known to announce something other than a post."""
     if "specversion" in record:
-        return [_cloud_event_data(record)]
-    if "op" in record and ("after" in record or "before" in record or "source" in record) and "text" not in record:
-        # Debezium. Its MongoDB connector sends the row as a string.
-        return [_parsed(record.get("after"))] if record["op"] in ("c", "u", "r") else []
-    if isinstance(record.get("text"), str):
+        return [_inheriting(_cloud_event_data(record), record)]
+    if any(isinstance(record.get(key), str) for key in TEXT_KEYS if key != "title"):
         return None
-    if isinstance(record.get("event"), str) and ("payload" in record or "stream" in record):
-        # Mastodon's streaming API. Others name their events as they please, with an object for a payload.
-        payload = record.get("payload")
-        return [_parsed(payload)] if record["event"] in ("update", "status.update") or type(payload) is dict else []
+    if "op" in record and not record.keys().isdisjoint(("after", "before", "source")):
+        # Debezium's MongoDB connector sends the row as a string.
+        return [] if record["op"] in _DEBEZIUM_OTHERS else [_parsed(record.get("after"))]
+    if isinstance(event := record.get("event"), str):
+        if event.partition(".")[0] in _MASTODON_OTHERS and ("payload" in record or "stream" in record):
+            return []
+        if isinstance(record.get("payload"), str):
+            return [_parsed(record["payload"])]
     if "payload" in record and ("schema" in record or isinstance(record["payload"], dict)):
         # Kafka Connect, and Jetstream v2.
-        return [record["payload"]]
-    if isinstance(data := record.get("data"), dict | list) and not {"body", "content", "title"} & record.keys():
-        return _data_contents(record.get("kind"), data)
+        return [_inheriting(record["payload"], record)]
+    if isinstance(record.get("data"), dict | list):
+        return _data_contents(record.get("kind"), _inheriting(record["data"], record))
     return None
+
+
+def _inheriting(inner: Any, envelope: Record) -> Any:
+    """An envelope's id, author and time stand in for those that its post lacks."""
+    named = {"event_id": "id", "event_author": "author_id", "event_time": "time"}
+    inherited = {alias: envelope[key] for alias, key in named.items() if key in envelope}
+    return inner | inherited if isinstance(inner, dict) else inner
 
 
 def _data_contents(kind: object, data: Any) -> list[Any]:
@@ -38,8 +50,8 @@ def _data_contents(kind: object, data: Any) -> list[Any]:
             return []
         case "t4" if isinstance(data, dict):
             return [data | {"visibility": "direct"}]
-        case "t1" | "t3":
-            return [data]
+        case "t1" | "t3" if isinstance(data, dict):
+            return [{"selftext": None} | data]
     # X escapes its texts, and a bare tweet is told by this key.
     tweets = data if isinstance(data, list) else [data]
     return [{"note_tweet": None} | tweet if isinstance(tweet, dict) and "text" in tweet else tweet for tweet in tweets]
@@ -54,8 +66,7 @@ def _cloud_event_data(event: Record) -> Any:
             raise UnreadableRecord("its data_base64 is not Base64") from None
     elif isinstance(data, str):
         data = decode_json(data) if data.lstrip().startswith("{") else {"text": data}
-    # The event's id and time stand in for those that the post lacks.
-    return {"event_id": event.get("id"), "event_time": event.get("time")} | data if isinstance(data, dict) else data
+    return data
 
 
 def _parsed(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from jointedi_core.errors import JointEDIError
 # UTF-8, with or without the byte-order mark that spreadsheets write.
 DEFAULT_ENCODING = "utf-8-sig"
 STDIN = Path("-")
+# NUL is what UTF-16 looks like to UTF-8.
+UNDECODED = re.compile("[\udc80-\udcff\0]")
+WRONG_ENCODING = "its bytes do not decode; name the encoding with --encoding, such as gb18030, utf-16 or cp1252"
 
 
 @contextmanager
@@ -30,23 +34,20 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def decoded(raw: BinaryIO, path: Path, encoding: str, option: str = "--encoding") -> Iterator[TextIO]:
+def decoded(raw: BinaryIO, path: Path, encoding: str) -> Iterator[TextIO]:
+    """Bytes that do not decode come through as UNDECODED, so that they cost one line and not the file."""
     try:
-        yield io.TextIOWrapper(
-            gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw, encoding, newline=""
-        )
+        unpacked = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
+        yield io.TextIOWrapper(unpacked, encoding, "surrogateescape", newline="")
     except UnicodeError:
-        name = encoding.removesuffix("-sig")
-        raise JointEDIError(
-            f"{path} is not {name} text; name its encoding with {option}, such as gb18030, utf-16 or cp1252."
-        ) from None
+        raise JointEDIError(f"{path}: {WRONG_ENCODING}.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise JointEDIError(f"{path} is not a whole gzip file; fetch it again, or drop .gz from its name.") from None
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = DEFAULT_ENCODING, option: str = "--encoding") -> Iterator[TextIO]:
-    with open_bytes(path) as raw, decoded(raw, path, encoding, option) as text:
+def open_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
+    with open_bytes(path) as raw, decoded(raw, path, encoding) as text:
         yield text
 
 

@@ -6,18 +6,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from jointedi_core.errors import UnreadableRecord
-from jointedi_core.inputs.envelopes import Record
+from jointedi_core.inputs.envelopes import TEXT_KEYS, Record
 from jointedi_core.inputs.markup import decode_entities, html_to_text
 from jointedi_core.post import Post
 
-TEXT_KEYS = ("text", "title", "body", "selftext", "content")
+_TITLE_AND_METADATA = {"title", "id", "post_id", "author", "author_id", "url", "created_at"}
 _BLUESKY_POST = "app.bsky.feed.post"
 _LATEST_EPOCH_SECOND = 1e11
 
 
 def posts_in(record: Record) -> list[Post] | None:
     """None if the record has no text field that a layout knows. A post with no id has an empty one."""
-    if "did" in record and ("kind" in record or "collection" in record or "text" not in record):
+    if str(record.get("did")).startswith("did:") and record.keys().isdisjoint(TEXT_KEYS):
         return _bluesky(record)
     if "content" in record and ("spoiler_text" in record or "reblog" in record or _is_html(record["content"])):
         return [_mastodon(record)]
@@ -25,7 +25,8 @@ def posts_in(record: Record) -> list[Post] | None:
         return [_tweet(record)]
     if "text" not in record and ("body" in record or "selftext" in record):
         return [_reddit(record)]
-    if any(key in record for key in TEXT_KEYS):
+    # A title alone, among fields that we do not know, may head a text in one of them.
+    if "text" in record or "content" in record or ("title" in record and record.keys() <= _TITLE_AND_METADATA):
         # Beside `text`, the others may be anything.
         keys = [key for key in TEXT_KEYS if key == "text" or "text" not in record or type(record.get(key)) is str]
         return [plain_post(record, texts_of((key, record.get(key)) for key in keys))]
@@ -36,12 +37,18 @@ def plain_post(record: Record, texts: dict[str, str]) -> Post:
     return Post(
         id=_first(record, "id", "post_id", "event_id") or "",
         texts=texts,
-        author_id=_first(record, "author_id", "user_id", "author", "user"),
+        author_id=_first(record, "author_id", "user_id", "author", "user", "event_author"),
         url=_first(record, "url", "link", "uri"),
         created_at=_first(record, "created_at", "timestamp", "event_time"),
-        private=str(record.get("visibility")).lower() in ("private", "direct")
-        or str(record.get("private")).lower() in ("true", "yes", "1"),
     )
+
+
+def is_private(record: Record) -> bool:
+    """Of a post or an envelope round it."""
+    said = {
+        key.lower(): str(value).lower() for key, value in record.items() if key.lower() in ("visibility", "private")
+    }
+    return said.get("visibility") in ("private", "direct") or said.get("private") in ("true", "yes", "1")
 
 
 def texts_of(named: Iterable[tuple[str, Any]]) -> dict[str, str]:
@@ -122,7 +129,7 @@ def _tweet(tweet: Record) -> Post:
 
 
 def _reddit(thing: Record) -> Post:
-    texts = texts_of((key, thing.get(key)) for key in ("title", "selftext", "body"))
+    texts = texts_of((key, thing.get(key)) for key in TEXT_KEYS if key != "content" or type(thing.get(key)) is str)
     post = plain_post(thing, {name: decode_entities(text) for name, text in texts.items()})
     if (permalink := _first(thing, "permalink")) and permalink.startswith("/"):
         post = replace(post, url=f"https://www.reddit.com{permalink}")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TextIO
 import jmespath
 import orjson
 
-from jointedi_core.errors import UnreadableRecord
+from jointedi_core.errors import UnreadableRecord, reason_for
 from jointedi_core.inputs.decoding import decode_record
-from jointedi_core.inputs.envelopes import Record, contents_of
-from jointedi_core.inputs.layouts import TEXT_KEYS, as_identifier, plain_post, posts_in, texts_of
+from jointedi_core.inputs.envelopes import TEXT_KEYS, Record, contents_of
+from jointedi_core.inputs.layouts import as_identifier, is_private, plain_post, posts_in, texts_of
 from jointedi_core.inputs.tables import column_name
 from jointedi_core.inputs.values import FileRecord, values_in
 from jointedi_core.limits import POST_METADATA_BYTES, RECORD_NESTING
@@ -42,8 +42,8 @@ class PostReader:
         """A record of Kafka's. One with no value is a tombstone."""
         try:
             decoded = decode_record(value) if value else None
-        except UnreadableRecord as problem:
-            return Reading(problem=str(problem))
+        except Exception as failure:
+            return Reading(problem=reason_for(failure))
         fallback_id = key.decode(errors="backslashreplace") if key else f"{topic}/{partition}/{offset}"
         return self.read(decoded, fallback_id, {"topic": topic, "partition": partition, "offset": offset})
 
@@ -60,11 +60,11 @@ class PostReader:
         try:
             found = list(self._unwrap(value, (), other_fields))
             for index, (post, layers) in enumerate(found):
-                if post.texts and (self._mapping.include_private or not post.private):
+                if post.texts and (self._mapping.include_private or not any(map(is_private, layers))):
                     post_id = post.id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
                     posts.append(self._mapped(replace(post, id=post_id, source=source), layers))
-        except UnreadableRecord as problem:
-            return Reading(problem=str(problem))
+        except Exception as failure:
+            return Reading(problem=reason_for(failure))
         return Reading(tuple(posts), other_fields=() if found else tuple(other_fields)[:_MOST_FIELDS_NAMED])
 
     def _unwrap(
@@ -72,7 +72,7 @@ class PostReader:
     ) -> Iterator[tuple[Post, tuple[Record, ...]]]:
         """Each post, with the record that it is and the envelopes round that, innermost first."""
         if isinstance(value, list):
-            for item in value:
+            for item in _flattened(value):
                 yield from self._unwrap(item, outer, other_fields)
             return
         if value is None:
@@ -119,6 +119,11 @@ class PostReader:
         return post
 
 
+def _flattened(values: list[Any]) -> Iterator[Any]:
+    for value in values:
+        yield from _flattened(value) if isinstance(value, list) else [value]
+
+
 def _known_posts(record: Record) -> list[Post] | None:
     posts = posts_in(record)
     return posts if posts is not None else posts_in({column_name(key): value for key, value in record.items()})
@@ -136,7 +141,8 @@ def _look_up(name: str, record: Record) -> Any:
             return record[key]
     try:
         return _compiled(name)(record)
-    except jmespath.exceptions.JMESPathError:
+    # A filter that compares a string with a number raises TypeError.
+    except (jmespath.exceptions.JMESPathError, TypeError):
         return None
 
 

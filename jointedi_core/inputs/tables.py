@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from jointedi_core.errors import JointEDIError
+from jointedi_core.inputs.files import UNDECODED, WRONG_ENCODING
 from jointedi_core.limits import RECORD_BYTES
 
 _SEPARATORS = ",;\t|"
@@ -27,7 +28,7 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
 
 
-def read_table(lines: Iterable[str], key_columns: Collection[str], name: str, advice: str = "") -> Iterator[Row]:
+def read_table(lines: Iterable[str], key_columns: Sequence[str], name: str, advice: str = "") -> Iterator[Row]:
     """The header is the line that names one of `key_columns`; titles above it and empty rows are passed over."""
     lines = iter(lines)
     top = list(islice(lines, _LINES_ABOVE_HEADER))
@@ -45,37 +46,62 @@ def read_table(lines: Iterable[str], key_columns: Collection[str], name: str, ad
             last = above + reader.line_num + 1
             yield Row(line, {}, f"not valid CSV up to line {last} ({error}); check its quotes and size")
             continue
-        if any(map(str.strip, cells[len(columns) :])):
-            yield Row(line, {}, f"more cells than the header has; put quotes round a cell that holds {separator!r}")
-        elif any(map(str.strip, cells)) and list(map(column_name, cells)) != columns:
+        if problem := _problem_with(cells, len(columns), separator):
+            yield Row(line, {}, problem)
+        elif any(map(str.strip, cells)) and list(map(column_name, cells))[: len(columns)] != columns:
             yield Row(line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
 
 
-def _find_header(top: list[str], key_columns: Collection[str], name: str, advice: str) -> tuple[int, str, list[str]]:
+def _problem_with(cells: list[str], width: int, separator: str) -> str:
+    if any(map(UNDECODED.search, cells)):
+        return WRONG_ENCODING
+    if any(map(str.strip, cells[width:])):
+        return f"it has more cells than the header; put quotes round a cell that holds {separator!r}"
+    if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+        return "a cell opens with a quote and runs on over other rows; double its quotes and put it in quotes"
+    return ""
+
+
+class _Header(NamedTuple):
+    lines_above: int
+    separator: str
+    columns: list[str]
+
+    @property
+    def width(self) -> int:
+        return sum(map(bool, self.columns))
+
+
+def _find_header(top: list[str], key_columns: Sequence[str], name: str, advice: str) -> _Header:
     readings = [
-        (above, separator, [column_name(cell) for cell in cells])
+        _Header(above, separator, list(map(column_name, cells)))
         for above, line in enumerate(top)
         for separator in _SEPARATORS
-        for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
+        for cells in csv.reader([line[:10_000].replace("\0", "\ufffd")], delimiter=separator, skipinitialspace=True)
     ]
+    for key in key_columns:
+        headers = [row for row in readings if key in row.columns and not _is_data(row, readings)]
+        if headers:
+            # A title may be the one word "Text". The header then follows it, and is wider.
+            header = next((row for row in headers if row.width > 1), headers[0])
+            if repeated := [column for column in header.columns if column and header.columns.count(column) > 1]:
+                raise JointEDIError(f"{name} has two columns called {repeated[0]}; rename one.")
+            while not header.columns[-1]:
+                header.columns.pop()
+            return header
+    if UNDECODED.search(top[0]):
+        raise JointEDIError(f"{name}: {WRONG_ENCODING}.")
+    first = next((row for row in readings if row.width > 1), None)
+    found = f"; its first row has: {', '.join(first.columns)[:200]}" if first else ""
+    raise JointEDIError(f"{name} needs a header row with a column called {key_columns[0]}{found}{advice}.")
 
-    def width(reading: tuple[int, str, list[str]]) -> int:
-        return sum(map(bool, reading[2]))
 
-    headers = [reading for reading in readings if not set(key_columns).isdisjoint(reading[2])]
-    if not headers:
-        first = next((reading for reading in readings if width(reading) > 1), None)
-        found = f"; its first row has: {', '.join(first[2])[:200]}" if first else ""
-        raise JointEDIError(
-            f"{name} needs a header row with a column called {' or '.join(key_columns)}{found}{advice}."
-        )
-    # A title may be the one word "Text". The header then follows it, and is wider.
-    first = max((reading for reading in headers if reading[0] == headers[0][0]), key=width)
-    header = first if width(first) > 1 else max(headers, key=width)
-    repeated = {column for column in header[2] if column and header[2].count(column) > 1}
-    if repeated:
-        raise JointEDIError(f"{name} has two columns called {min(repeated)}; rename one.")
-    return header
+def _is_data(row: _Header, readings: list[_Header]) -> bool:
+    """A cell may happen to say "text". Its row then has a number for an id, or a full row right above it."""
+    above = (
+        other for other in readings if (other.lines_above, other.separator) == (row.lines_above - 1, row.separator)
+    )
+    return row.columns[0].isdigit() or any(other.width == row.width > 2 for other in above)
 
 
 def as_cell(value: object) -> object:

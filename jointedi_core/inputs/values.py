@@ -1,17 +1,19 @@
 """The records of a file: JSON Lines, JSON, CSV, TSV, or a post a line."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from jointedi_core.errors import JointEDIError, UnreadableRecord
 from jointedi_core.inputs.decoding import TOO_LARGE, decode_json
-from jointedi_core.inputs.files import DEFAULT_ENCODING, kind_of, open_text
+from jointedi_core.inputs.files import DEFAULT_ENCODING, UNDECODED, WRONG_ENCODING, kind_of, open_text
 from jointedi_core.inputs.tables import read_table
 from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
 
+# The three bytes of half a surrogate pair, which a client that cut an emoji in two may have written.
+_HALF_AN_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _JSON_KINDS = ("json", "jsonl", "ndjson")
 _TABLE_KINDS = ("csv", "tsv", "tab")
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"\]]|$))')
@@ -37,7 +39,7 @@ def read_values(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[FileRe
         yield from values_in(file, path, ["text"])
 
 
-def values_in(file: TextIO, path: Path, text_columns: Collection[str], advice: str = "") -> Iterator[FileRecord]:
+def values_in(file: TextIO, path: Path, text_columns: Sequence[str], advice: str = "") -> Iterator[FileRecord]:
     """The extension tells a table. Otherwise the first line tells JSON from plain text."""
     kind = kind_of(path)
     if kind in ("xlsx", "xls", "ods", "parquet", "avro", "zip"):
@@ -49,6 +51,8 @@ def values_in(file: TextIO, path: Path, text_columns: Collection[str], advice: s
     number, first = 1, file.readline(RECORD_BYTES + 1)
     while first and not first.strip():
         number, first = number + 1, file.readline(RECORD_BYTES + 1)
+    if "\0" in first:
+        raise JointEDIError(f"{path}: {WRONG_ENCODING}.")
     is_json = kind in _JSON_KINDS or bool(_OPENS_JSON.match(first))
     if is_json and kind not in ("jsonl", "ndjson") and _OPENS_DOCUMENT.match(first):
         yield from _document("\n" * (number - 1) + first + file.read(JSON_DOCUMENT_BYTES), path)
@@ -61,7 +65,7 @@ def _lines(file: TextIO, first: str = "") -> Iterator[str | None]:
     pieces = chain(filter(None, [first]), iter(lambda: file.readline(RECORD_BYTES + 1), ""))
     for line in pieces:
         if len(line) <= RECORD_BYTES:
-            yield line
+            yield _HALF_AN_EMOJI.sub("\ufffd", line)
             continue
         yield None
         while line and not line.endswith(("\n", "\r")):
@@ -79,6 +83,8 @@ def _records(lines: Iterable[str | None], first_number: int, is_json: bool) -> I
     for number, line in enumerate(lines, first_number):
         if line is None:
             yield FileRecord(number, problem=TOO_LARGE)
+        elif UNDECODED.search(line):
+            yield FileRecord(number, problem=WRONG_ENCODING)
         elif line.strip():
             try:
                 yield FileRecord(number, decode_json(line) if is_json else {"text": line.rstrip("\r\n")})
@@ -90,6 +96,8 @@ def _document(text: str, path: Path) -> Iterator[FileRecord]:
     if len(text) > JSON_DOCUMENT_BYTES:
         limit = JSON_DOCUMENT_BYTES // 2**20
         raise JointEDIError(f"{path} is past the limit of {limit} MiB for one JSON value; use JSON Lines.")
+    if UNDECODED.search(text := _HALF_AN_EMOJI.sub("\ufffd", text)):
+        raise JointEDIError(f"{path}: {WRONG_ENCODING}.")
     try:
         value = decode_json(text, outer_levels=1)
     except UnreadableRecord as problem:

@@ -17,7 +17,9 @@ _DISTINCTIVE = re.compile(f"(?!.[的了们]$)[{HAN_RANGE}]{{2,}}")
 # Pinyin may be set off by spaces.
 _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
 # Too common to be taken for a stand-in. Slurs are often puns on the last five, never the reverse.
-_EVERYDAY = frozenset("的了是在和有我你他她它们这那个不没也都就又还要会过去来到说啊吗吧呢给而把被人男女同黑白")
+_EVERYDAY = frozenset(
+    "的了是在和有我你他她它们这那个不没也都就又还再够比老谁见要会过去来到说啊吗吧呢给而把被人男女同黑白"
+)
 _GENDER_SIGN = re.compile("[♀♂]")
 
 
@@ -82,7 +84,7 @@ def _disguised_term(text: str, start: int, end: int, terms: list[str]) -> str | 
         return term if typed.isascii() or in_clause else None
     kept = [character for character in characters if character in term]
     stand_ins = set(characters).difference(term)
-    if len(kept) < 2 and not stand_ins.isdisjoint(_EVERYDAY):
+    if not stand_ins.isdisjoint(_EVERYDAY):
         return None
     if len(characters) == len(typed):
         words = words_over(text, start, end)

@@ -14,6 +14,9 @@ from jointedi_core.text.patterns import HAN
 
 _WORDS_ONLY = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
 _GAP_WORD = re.compile(r"[@#]?[a-z0-9']+|\d[\d,.]*%?")
+# Folding has made the hyphens of a phone number into spaces.
+_NUMBER_BEFORE = re.compile(r"(?:\d[.,:/ ]|[$€£¥])$")
+_NUMBER_AFTER = re.compile(r"[.,:/ ]\d|%")
 _LONGEST_GAP = 3
 _LONGEST_HEAD = 4
 _LOOK_BACK = 120
@@ -73,8 +76,8 @@ def _inside_word(text: str, start: int, end: int) -> bool:
     # The "don" of "don't" is no word, nor the "ll" of "he'll", nor the 420 of "1,420".
     joined_left = _in_spaced_word(before[-1:]) or (before[-1:] == "'" and _in_spaced_word(before[:-1]))
     joined_right = _in_spaced_word(after[:1]) or (after[:2] == "'t" and not after[2:].isalpha())
-    joined_left |= text[start].isdigit() and before[:-1].isdigit() and before[-1] in ".,:/"
-    joined_right |= text[end - 1].isdigit() and after[1:2].isdigit() and after[0] in ".,:/"
+    joined_left |= text[start].isdigit() and bool(_NUMBER_BEFORE.search(before))
+    joined_right |= text[end - 1].isdigit() and bool(_NUMBER_AFTER.match(after))
     return (joined_left and _in_spaced_word(text[start])) or (joined_right and _in_spaced_word(text[end - 1]))
 
 

@@ -55,7 +55,7 @@ class Lexicon:
         for row in _rows(path, encoding):
             try:
                 if row.problem:
-                    raise ValueError(row.problem)
+                    raise ValueError(row.problem.replace("--encoding", "--lexicon-encoding"))
                 given = parse_cells(row.cells)
                 term = fold(given["term"])
                 first = first_lines.setdefault((term, given.get("category")), row.line)
@@ -84,7 +84,7 @@ class Lexicon:
 
 
 def _rows(path: Path, encoding: str) -> Iterator[Row]:
-    with open_text(path, encoding, "--lexicon-encoding") as file:
+    with open_text(path, encoding) as file:
         first = file.readline()
         if not first:
             raise JointEDIError(f"{path} is empty; it needs at least a header row with a column called term.")
@@ -109,7 +109,9 @@ def _apply(given: dict[str, Any], senses: dict[str, Entry]) -> None:
         # The term keeps its spelling, which is part of every flag's id.
         del given["term"]
         for category in named:
-            senses[category] = replace(senses[category], **given)
+            # Allowing one more phrase must not bring back the false flags that the others stop.
+            allow = tuple(dict.fromkeys(senses[category].allow + given.get("allow", ())))
+            senses[category] = replace(replace(senses[category], **given), allow=allow)
     else:
         entry = new_entry(given)
         senses[entry.category] = entry

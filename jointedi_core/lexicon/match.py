@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jointedi_core.context import candidate_at
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.scorer import Candidate
+from jointedi_core.text.characters import legible
 
 
 class Hit(NamedTuple):
@@ -35,5 +36,5 @@ class Match:
 
     def candidate(self, text: str) -> Candidate:
         meaning = "; ".join(dict.fromkeys(entry.meaning for entry in self.entries))
-        typed_as = text[self.start : self.end] if self.by_sound else ""
+        typed_as = " ".join(legible(text[self.start : self.end]).split()) if self.by_sound else ""
         return candidate_at(text, self.start, self.end, meaning, restored=self.restored, typed_as=typed_as)

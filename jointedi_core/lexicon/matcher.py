@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from jointedi_core.lexicon.by_sound import SoundIndex
 from jointedi_core.lexicon.by_spelling import SpellingIndex
@@ -41,14 +42,16 @@ class Matcher:
         not_prose = _not_prose(text)
         taken = bytearray(len(folded.text))
         matches = []
-        for hit in sorted(hits, key=_precedence):
+        for hit in sorted(hits, key=lambda hit: _precedence(hit, folded.text)):
             # Chinese slang in Latin letters, such as "hr", is an everyday word in English.
             entries = tuple(entry for entry in hit.entries if has_chinese or entry.language == "en")
             if not entries:
                 continue
             start, end = folded.typed_span(hit.start, hit.end)
             claims = [(hit.start, hit.gap[0]), (hit.gap[1], hit.end)] if hit.gap else [(hit.start, hit.end)]
-            senses = tuple(entry for entry in entries if not self._is_allowed(entry, folded.text, hit))
+            left, right = folded.clause_round(hit.start, hit.end)
+            clause = _Clause(folded.text[left:right], hit.start - left, hit.end - left)
+            senses = tuple(entry for entry in entries if not clause.is_within(self._allowed.get(entry, ())))
             reason = ""
             if any(any(taken[left:right]) for left, right in claims):
                 reason = "overlaps a longer term"
@@ -56,7 +59,7 @@ class Matcher:
                 reason = "inside a link, handle or entity"
             elif not senses:
                 reason = "inside an allowed phrase"
-            elif has_chinese and _cuts_word(folded.text, hit):
+            elif has_chinese and clause.cuts_word():
                 reason = "part of another word"
             else:
                 for left, right in claims:
@@ -65,16 +68,30 @@ class Matcher:
             matches.append(Match(start, end, senses or entries, restored, bool(hit.heard), reason))
         return sorted(matches, key=lambda match: (match.start, match.end))
 
-    def _is_allowed(self, entry: Entry, text: str, hit: Hit) -> bool:
-        return any(
-            text.find(phrase, max(0, hit.end - len(phrase)), hit.start + len(phrase)) >= 0
-            for phrase in self._allowed.get(entry, ())
-        )
+
+class _Clause(NamedTuple):
+    """A hit, with the folded text round it."""
+
+    text: str
+    start: int
+    end: int
+
+    def is_within(self, phrases: Sequence[str]) -> bool:
+        text, start, end = self
+        return any(text.find(phrase, max(0, end - len(phrase)), start + len(phrase)) >= 0 for phrase in phrases)
+
+    def cuts_word(self) -> bool:
+        if not HAN.search(*self):
+            return False
+        words = words_over(*self)
+        return words[0][0] < self.start or self.text[self.end : words[-1][1]] not in _SAME_WORD_ENDINGS
 
 
-def _precedence(hit: Hit) -> tuple[bool, int, int, str]:
+def _precedence(hit: Hit, text: str) -> tuple[bool, int, int, str]:
+    """What is spelt out goes before what is guessed from a sound or an emoji; then the longer."""
+    guessed = bool(hit.heard) or not any(map(str.isalnum, text[hit.start : hit.end]))
     gap = hit.gap[1] - hit.gap[0] if hit.gap else 0
-    return bool(hit.heard), hit.start - hit.end + gap, hit.start, hit.heard
+    return guessed, hit.start - hit.end + gap, hit.start, hit.heard
 
 
 def _not_prose(text: str) -> bytearray:
@@ -83,13 +100,6 @@ def _not_prose(text: str) -> bytearray:
         for found in pattern.finditer(text):
             marks[found.start() : found.end()] = b"\1" * len(found[0])
     return marks
-
-
-def _cuts_word(text: str, hit: Hit) -> bool:
-    if not HAN.search(text, hit.start, hit.end):
-        return False
-    words = words_over(text, hit.start, hit.end)
-    return words[0][0] < hit.start or text[hit.end : words[-1][1]] not in _SAME_WORD_ENDINGS
 
 
 def _restored(typed: str, folded: str) -> str:

@@ -1,9 +1,11 @@
 """The lexicon's file format: CSV, one entry a row."""
 
 import csv
+import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any, TextIO, get_args
 
 from jointedi_core.categories import SEVERITIES, parse_category, slug
@@ -17,6 +19,7 @@ from jointedi_core.text.folding import fold
 FORMAT_VERSION = 1
 FORMAT_LINE = re.compile(r"\W*jointedi lexicon format (\d+)", re.IGNORECASE)
 ENTRY_COLUMNS = tuple(field.name for field in fields(Entry))
+_KNOWN_COLUMNS = (*ENTRY_COLUMNS, "enabled")
 _LIST_SEPARATOR = re.compile(r"[;；|\r\n]")
 _LANGUAGES = {"en": "en", "english": "en", "zh": "zh", "chinese": "zh", "中文": "zh"}
 _YES_NO = dict.fromkeys(("yes", "y", "true", "on", "1", "是"), True) | dict.fromkeys(
@@ -28,8 +31,12 @@ _GUARD = re.compile(r"^'(?=[=+@-])")
 
 def parse_cells(cells: dict[str, str]) -> dict[str, Any]:
     """The filled cells of a row, checked. Raises ValueError."""
+    for column in cells.keys() - _KNOWN_COLUMNS:
+        # Columns of a team's own are passed over, but "enable" for "enabled" must not be.
+        if cells[column].strip() and (meant := _nearly(column)):
+            raise ValueError(f"there is no column {column}; did you mean {meant}?")
     given: dict[str, Any] = {}
-    for column in (*ENTRY_COLUMNS, "enabled"):
+    for column in _KNOWN_COLUMNS:
         if cell := _GUARD.sub("", cells.get(column, "").strip()):
             given[column] = _parse_cell(column, cell)
     if "term" not in given:
@@ -55,6 +62,11 @@ def write_entries(entries: Iterable[Entry], file: TextIO) -> None:
 def entry_cells(entry: Entry) -> list[object]:
     values = (getattr(entry, column) for column in ENTRY_COLUMNS)
     return [as_cell("; ".join(value) if isinstance(value, tuple) else value) for value in values]
+
+
+@lru_cache
+def _nearly(column: str) -> str | None:
+    return next(iter(difflib.get_close_matches(column, _KNOWN_COLUMNS, 1, cutoff=0.8)), None)
 
 
 def _parse_cell(column: str, cell: str) -> object:

@@ -44,7 +44,9 @@ def _make_legible(character: str) -> str:
         return character
     if character in _PUNCTUATION:
         return _PUNCTUATION[character]
-    if character in _BLANK_LETTERS or ord(character) in _SKIN_TONES or character == _IRREGULAR.pattern:
+    if character in _BLANK_LETTERS:
+        return " "
+    if ord(character) in _SKIN_TONES or character == _IRREGULAR.pattern:
         return ""
     decomposed = unicodedata.normalize("NFKD", character)
     # "™" and "²" would run into the word before them.

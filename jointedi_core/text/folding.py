@@ -2,29 +2,40 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Container
+from itertools import accumulate
 
 from jointedi_core.text.characters import MARKS, fold_characters
 from jointedi_core.text.patterns import HAN_RANGE
-from jointedi_core.text.spelling import SUSPECT_WORD, restore
-from jointedi_core.text.traced import Traced
+from jointedi_core.text.spelling import restorations
 
 # Not the punctuation that ends a clause: a term does not reach across that.
-_BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGE}])[ *._~+/\\|·•^=丶-]{{1,3}}(?=[{HAN_RANGE}])")
-_BETWEEN_WORDS = re.compile(r"\s{2,}|[^\S ]|[-_](?<=[a-z0-9].)(?=[a-z0-9])")
+_BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGE}])[ *._~+/\\|·•^=&#丶-]{{1,3}}(?=[{HAN_RANGE}])")
+_BETWEEN_WORDS = re.compile(r"\s{2,}|[^\S ]|(?<=[a-z0-9])(?:[-_]| ?👏 ?| \*{1,2}|\*{1,2} )(?=[a-z0-9])")
+_CLAUSE_REACH = 200
 
 
 class Folded:
     def __init__(self, typed: str, known_words: Container[str] = ()) -> None:
         self.typed = typed
-        traced: Traced = fold_characters(typed)
+        traced = fold_characters(typed)
         if known_words:
-            traced = traced.rewrite(SUSPECT_WORD, lambda word: restore(word[0], known_words))
-        if not traced.text.isascii():
-            traced = traced.rewrite(_BETWEEN_HAN, lambda _: "")
+            traced = traced.edit(restorations(traced.text, known_words))
         # A blank line parts two paragraphs, and no phrase spans it.
-        self._traced = traced.rewrite(_BETWEEN_WORDS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
+        traced = traced.rewrite(_BETWEEN_WORDS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
+        gaps = [] if traced.text.isascii() else [gap.span() for gap in _BETWEEN_HAN.finditer(traced.text)]
+        removed = accumulate(end - start for start, end in gaps)
+        self._closed_gaps = [end - total for (_, end), total in zip(gaps, removed, strict=True)]
+        self._traced = traced.edit((start, end, "") for start, end in gaps)
         self.text = self._traced.text
+
+    def clause_round(self, start: int, end: int) -> tuple[int, int]:
+        """How far the words beside a span can reach: not across a gap that was typed between them."""
+        gaps = self._closed_gaps
+        before, after = bisect_right(gaps, start), bisect_left(gaps, end)
+        left = max(gaps[before - 1] if before else 0, start - _CLAUSE_REACH)
+        return left, min(gaps[after] if after < len(gaps) else len(self.text), end + _CLAUSE_REACH)
 
     def typed_span(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` was typed, with any marks on its last character."""

@@ -2,15 +2,17 @@
 
 import re
 
-HAN_RANGE = "\u3400-\u9fff\U00020000-\U0002ebef"
+HAN_RANGE = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ebef"
 HAN = re.compile(f"[{HAN_RANGE}]")
 
 # Chinese follows a link with no space, so a link is ASCII only. Look-behinds keep each search linear.
 _PATH = r"[!#-;=?-~]"
+# These count only before a path: "weed.me" may be a full stop with its space missing.
+_OTHER_DOMAINS = "app|be|ca|cc|co|de|dev|eu|fr|gg|gl|hk|in|info|jp|link|ly|me|ru|social|to|tv|tw|uk|us|xyz"
 LINK = re.compile(
     rf"(?:https?://|(?<![a-z0-9])www\.){_PATH}+"
     r"|(?<![a-z0-9._%+@-])(?:[a-z0-9._%+-]{1,64}@)?(?:[a-z0-9-]{1,63}\.){1,5}"
-    rf"(?:(?:com|org|net|edu|gov|io|cn|co\.uk)(?![a-z0-9])(?:/{_PATH}*)?|[a-z]{{2,6}}/{_PATH}+)",
+    rf"(?:(?:com|org|net|edu|gov|io|cn|co\.uk)(?![a-z0-9])(?:/{_PATH}*)?|(?:{_OTHER_DOMAINS})/{_PATH}+)",
     re.IGNORECASE | re.ASCII,
 )
 # A Chinese handle ends only at a space or a colon; without one, the "@" is taken as punctuation.
@@ -18,6 +20,6 @@ HANDLE = re.compile(
     r"(?<![A-Za-z0-9])(?:@[\w-]{1,30}(?=[:：])"
     r"|@[A-Za-z0-9_]{1,64}(?:[.@][A-Za-z0-9_-]{1,64}){0,5}"
     r"|/?[ur]/[A-Za-z0-9_-]{2,32})"
-    rf"|@[{HAN_RANGE}][\w-]{{0,14}}(?=\s|$)"
+    rf"|@[{HAN_RANGE}](?:[\w-]{{0,14}}(?=\s)|[\w-]{{0,3}}$)"
 )
 ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")

@@ -25,7 +25,8 @@ def _blur(syllable: str) -> str:
 def _pinyin(text: str) -> Sound:
     from pypinyin import lazy_pinyin
 
-    return tuple(map(_blur, lazy_pinyin(text)))
+    # Characters with no known reading would otherwise be run together into one item.
+    return tuple(map(_blur, lazy_pinyin(text, errors=list)))  # type: ignore[arg-type]
 
 
 def sounds_of_term(term: str) -> set[Sound]:

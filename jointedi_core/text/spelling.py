@@ -24,7 +24,7 @@ _SIGN = f"[a-z0-9{_FOREIGN}@$€¢]"
 _EDGE = "[a-z0-9\u0370-\u052f@$€¢]"
 _SEPARATOR = r"[._~+/|·•-]"
 _ODD = rf"[0-9{_FOREIGN}@$€¢]|[!*]{{1,3}}{_SIGN}|{_SEPARATOR}{_SIGN}"
-SUSPECT_WORD = re.compile(
+_SUSPECT_WORD = re.compile(
     rf"(?<!{_EDGE})(?<![a-z]')(?:"
     rf"{_SIGN}(?:(?:\. |[ ,]){_SIGN}(?!{_EDGE}|'[a-z])){{2,{_LONGEST_WORD}}}"
     rf"|(?=[a-z]{{0,{_LONGEST_WORD}}}?(?:{_ODD}|(?P<letter>[a-z])(?P=letter){{2}}))"
@@ -34,19 +34,35 @@ SUSPECT_WORD = re.compile(
 _PIECES = re.compile(rf"\. |[ ,]|{_SEPARATOR}")
 _RUN = re.compile(r"([a-z])\1{3,}")
 _NUMBER_OR_CODE = re.compile(r"[$€]?(?:\d{2,}[a-z]*|\d[a-z]{0,2})|[a-z]\d+|[a-z]+\d{3,}|@.*")
+_PART = re.compile(r"[^._~+/|·•, -]{3,}")
+_ONE_LETTER_WORDS = "aiur24"
 _LATIN = re.compile("[a-z]")
 
 
-def restore(typed: str, known: Container[str]) -> str:
-    """`typed` is a match of SUSPECT_WORD. It comes back unchanged unless it reads as a known word."""
-    if all(part in known for part in typed.split("-")):
-        return typed
-    if word := _known_reading(typed, known):
-        return word
-    # "a w e e d pen": the article is spelt out like the letters after it.
-    if typed[:2] in ("a ", "i ") and (word := _known_reading(typed[2:], known)):
-        return typed[:2] + word
-    return typed
+def restorations(text: str, known: Container[str]) -> Iterator[tuple[int, int, str]]:
+    """The span of each disguised word in `text`, and the known word that it reads as."""
+    for suspect in _SUSPECT_WORD.finditer(text):
+        if all(part in known for part in suspect[0].split("-")):
+            continue
+        start, end = suspect.span()
+        whole = ((left, right, _known_reading(text[left:right], known)) for left, right in _trimmed(text, start, end))
+        if found := next(((left, right, word) for left, right, word in whole if word), None):
+            yield found
+        elif not suspect[0].isalnum():
+            # "w33d/c0ke" is two words.
+            for part in _PART.finditer(text, start, end):
+                if word := _known_reading(part[0], known):
+                    yield *part.span(), word
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """In "a w e e d 4 sale", words of one letter stand beside the word that is spelt out."""
+    lefts, rights = [start], [end]
+    while len(lefts) < 4 and text[lefts[-1]] in _ONE_LETTER_WORDS and text[lefts[-1] + 1 : end].startswith(" "):
+        lefts.append(lefts[-1] + 2)
+    while len(rights) < 4 and text[rights[-1] - 1] in _ONE_LETTER_WORDS and text[start : rights[-1] - 1].endswith(" "):
+        rights.append(rights[-1] - 2)
+    return product(lefts, rights)
 
 
 def _known_reading(typed: str, known: Container[str]) -> str | None:
@@ -57,7 +73,9 @@ def _known_reading(typed: str, known: Container[str]) -> str | None:
         return None
     if len(pieces) > 1 and not _is_one_word(typed, pieces):
         return None
-    return next((word for word in _readings(joined) if len(word) > 2 and word in known), None)
+    # "sooo" is "so", but most pairs of signs could be read as some word of two letters.
+    shortest = 2 if joined.isalpha() else 3
+    return next((word for word in _readings(joined) if len(word) >= shortest and word in known), None)
 
 
 def _is_one_word(typed: str, pieces: list[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -22,20 +22,21 @@ class Traced:
     _passes: tuple[list[_Edit], ...] = ()
 
     def rewrite(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> Self:
+        return self.edit((*found.span(), replace(found)) for found in pattern.finditer(self.text))
+
+    def edit(self, replacements: Iterable[tuple[int, int, str]]) -> Self:
+        """Each is a span and its new text. They come in order and do not overlap."""
         edits: list[_Edit] = []
-        growth = 0
-
-        def record(found: re.Match[str]) -> str:
-            nonlocal growth
-            replacement = replace(found)
-            if len(replacement) != len(found[0]):
-                start = found.start() + growth
-                edits.append(_Edit(start, start + len(replacement), *found.span()))
-                growth += len(replacement) - len(found[0])
-            return replacement
-
-        text = pattern.sub(record, self.text)
-        return type(self)(text, (*self._passes, edits) if edits else self._passes)
+        parts: list[str] = []
+        copied = growth = 0
+        for start, end, replacement in replacements:
+            parts += (self.text[copied:start], replacement)
+            if len(replacement) != end - start:
+                edits.append(_Edit(start + growth, start + growth + len(replacement), start, end))
+            copied, growth = end, growth + len(replacement) - (end - start)
+        if not parts:
+            return self
+        return type(self)("".join(parts) + self.text[copied:], (*self._passes, edits) if edits else self._passes)
 
     def source_span(self, start: int, end: int) -> tuple[int, int]:
         """The shortest span of the first text that gave rise to `text[start:end]`."""

@@ -126,6 +126,18 @@ def test_compacted_input(kafka, tmp_path):
         assert post_ids(cluster) == ["edited", "kept", "newest"]
 
 
+def test_a_topic_that_is_made_anew_is_read_from_its_start(cluster):
+    cluster.send([record("old")] * 40)
+    agent = cluster.start_agent()
+    cluster.wait_until_committed(agent)
+    with admin_client(cluster.kafka) as admin:
+        admin.delete_topics([cluster.topics.posts_topic])
+        agent.wait_for(lambda: cluster.topics.posts_topic not in admin.list_topics())
+    cluster.with_topics().send([record("new")])
+    cluster.wait_until_committed(agent)
+    assert post_ids(cluster) == ["new", "old"]
+
+
 def test_a_topic_for_each_category(kafka, tmp_path):
     with Cluster(kafka.address, tmp_path) as cluster:
         cluster.settings |= {"flags_topic": cluster.group + ".flags.{category}", "partitions": 1}

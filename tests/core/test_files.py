@@ -43,6 +43,7 @@ def posts_of(records):
         ("a.csv", CSV),
         ("a.csv", '\ufeffPosts of May;\r\n\r\n ID ;Text\r\n1;"one, two;\nthree"\r\n;\r\n2;今天'),
         ("a.csv", "Text\n" + CSV),
+        ("a.csv", "Title,Weekly export\n\n" + CSV),
         ("a.tsv", 'id\ttext\n1\t"one, two;\nthree"\n2\t今天\n'),
         ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
     ],
@@ -57,8 +58,10 @@ def test_text_is_a_post_a_line(read):
 
 def test_another_encoding_is_named_not_guessed(read):
     assert posts_of(read("a.csv", CSV.encode("gb18030"), "gb18030")) == POSTS
-    with pytest.raises(JointEDIError, match="--encoding"):
-        read("a.csv", CSV.encode("gb18030"))
+    assert "--encoding" in read("a.csv", CSV.encode("gb18030"))[1][1].problem
+    for name, content in (("a.csv", CSV), ("a.jsonl", LINES)):
+        with pytest.raises(JointEDIError, match="--encoding"):
+            read(name, content.encode("utf-16"))
 
 
 @pytest.mark.parametrize(
@@ -66,6 +69,7 @@ def test_another_encoding_is_named_not_guessed(read):
     [
         ("a.jsonl", '{"id": 0, "text": \n' + LINES, 1),
         pytest.param("a.jsonl", LINES.replace("\n", "\n" + "x" * (2 * RECORD_BYTES + 5) + "\n", 1), 2, id="long"),
+        ("a.jsonl", LINES.encode() + b'{"text": "cut \xe4\xbb"}\n', 3),
         ("a.csv", CSV + "3,unquoted, comma\n", 5),
         ("a.csv", CSV + '3,"never closed\n', 5),
     ],
@@ -83,6 +87,7 @@ def test_a_bad_line_is_reported_and_the_rest_is_read(read, name, content, line):
         ("a.json", '[{"text": "a"},\n{', "not JSON.*line 2"),
         ("a.jsonl.gz", "plain", "gzip"),
         ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "gzip"),
+        ("a.csv", "id,message,type\n1,hi,text\n", "id, message, type"),
         ("a.xlsx", "PK", "save it as CSV"),
     ],
 )

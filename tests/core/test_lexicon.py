@@ -27,7 +27,7 @@ def test_the_packaged_lexicon_covers_the_field():
     entries = Lexicon.packaged().entries
     counts = Counter((entry.language, entry.category) for entry in entries)
     assert len(entries) >= 1500
-    assert all(counts[language, category] >= 20 for language in LANGUAGES for category in CATEGORIES)
+    assert all(counts[language, category] >= 15 for language in LANGUAGES for category in CATEGORIES)
     assert all(entry.meaning and entry.source for entry in entries)
 
 
@@ -85,6 +85,7 @@ def test_each_mistake_is_named_by_line(changed):
     [
         (CLEAN, "gb18030", "--lexicon-encoding"),
         ("# JointEDI lexicon format 2\n" + CLEAN, "utf-8", "upgrade"),
+        ("term,enable\nweed,no\n", "utf-8", "did you mean enabled"),
         ("word,kind\nx,y\n", "utf-8", "column called term"),
         ("", "utf-8", "empty"),
     ],

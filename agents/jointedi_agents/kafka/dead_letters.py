@@ -9,7 +9,7 @@ from kafka.structs import OffsetAndMetadata
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.following import until_end
-from jointedi_agents.kafka.sending import Message, send_confirmed
+from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.topics import partitions_of, require_topic
 from jointedi_agents.settings import KafkaSettings, TopicSettings
 
@@ -48,7 +48,7 @@ def list_dead_letters(kafka: KafkaSettings, topics: TopicSettings) -> Iterator[D
         yield from map(DeadLetter.from_record, until_end(consumer))
 
 
-def replay_dead_letters(kafka: KafkaSettings, topics: TopicSettings, group: str) -> int:
+def replay_dead_letters(kafka: KafkaSettings, topics: TopicSettings, group: str) -> Sent:
     """Sends each to the posts topic once: a group of its own remembers how far the last replay got."""
     require_topic(kafka, topics.dead_topic)
     require_topic(kafka, topics.posts_topic)
@@ -62,10 +62,10 @@ def replay_dead_letters(kafka: KafkaSettings, topics: TopicSettings, group: str)
 
     with consumer_client(kafka, f"{group}.replay") as consumer, producer_client(kafka) as producer:
         consumer.assign(partitions_of(consumer, topics.dead_topic))
-        count = send_confirmed(producer, topics.posts_topic, messages(consumer))
+        sent = send_confirmed(producer, topics.posts_topic, messages(consumer))
         if reached:
             consumer.commit(reached)
-    return count
+    return sent
 
 
 def _from_origin(kafka: KafkaSettings, letter: DeadLetter) -> Message:

@@ -1,13 +1,16 @@
 """Sending records and making sure that they arrived."""
 
 import json
-from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
+
+from kafka.errors import MessageSizeTooLargeError, RecordListTooLargeError
 
 from jointedi_agents.kafka.connection import producer_client
 from jointedi_agents.kafka.topics import require_topic
 from jointedi_agents.settings import KafkaSettings
+from jointedi_core.batches import batches_by_size
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.inputs.values import FileRecord
 
@@ -17,29 +20,35 @@ _UNCONFIRMED_BYTES = 2 * 2**20
 _BYTES_PER_RECORD = 200
 
 
+@dataclass
+class Sent:
+    delivered: int = 0
+    # The keys of records that the topic refused for their size.
+    too_large: list[bytes | None] = field(default_factory=list)
+
+
 def as_message(record: FileRecord, reading: Reading) -> Message:
     """Keyed so that a post with no id gets the one that `scan` gives it."""
     key = reading.posts[0].id if len(reading.posts) == 1 else str(record.number)
     return key.encode(), json.dumps(record.value, ensure_ascii=False, separators=(",", ":")).encode()
 
 
-def send_all(kafka: KafkaSettings, topic: str, messages: Iterable[Message]) -> int:
+def send_all(kafka: KafkaSettings, topic: str, messages: Iterable[Message]) -> Sent:
     require_topic(kafka, topic)
     with producer_client(kafka) as producer:
         return send_confirmed(producer, topic, messages)
 
 
-def send_confirmed(producer: Any, topic: str, messages: Iterable[Message]) -> int:
-    unconfirmed: deque[tuple[Any, int]] = deque()
-    count = held = 0
-    for key, value in messages:
-        size = len(value or b"") + _BYTES_PER_RECORD
-        unconfirmed.append((producer.send(topic, value, key), size))
-        count, held = count + 1, held + size
-        while held > _UNCONFIRMED_BYTES:
-            future, size = unconfirmed.popleft()
-            future.get()
-            held -= size
-    for future, _ in unconfirmed:
-        future.get()
-    return count
+def send_confirmed(producer: Any, topic: str, messages: Iterable[Message]) -> Sent:
+    sent = Sent()
+    for batch in batches_by_size(
+        messages, lambda message: len(message[1] or b"") + _BYTES_PER_RECORD, _UNCONFIRMED_BYTES
+    ):
+        futures = [producer.send(topic, value, key) for key, value in batch]
+        for (key, _), future in zip(batch, futures, strict=True):
+            try:
+                future.get()
+                sent.delivered += 1
+            except (MessageSizeTooLargeError, RecordListTooLargeError):
+                sent.too_large.append(key)
+    return sent

@@ -11,11 +11,14 @@ from jointedi_agents.settings import BatchSettings
 from jointedi_agents.stream.deciding import Decider, Incoming, Outgoing
 from jointedi_agents.stream.live_lexicon import LiveLexicon
 from jointedi_agents.stream.publishing import publish
+from jointedi_core.batches import batches_by_size
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.judging import Outcome, Tally
 from jointedi_core.policy import Policy
 
+# Flags can be a hundred times the size of their posts, and a batch holds all of its own at once.
+_BATCH_BYTES = 2**20
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2.0
 
@@ -37,7 +40,8 @@ class Agent:
         try:
             # `take` acknowledges even a batch that raised.
             async for events in stream.noack_take(self._batch.batch_records, within=self._batch.batch_seconds):
-                await self.handle(stream, events)
+                for part in batches_by_size(events, lambda event: len(event.message.value or b""), _BATCH_BYTES):
+                    await self.handle(stream, part)
         except JointEDIError as error:
             end_process(str(error))
         except Exception as error:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import faust
@@ -82,7 +83,12 @@ class Consumer(driver.Consumer):
             return {}
         fetched = await super()._getmany(active_partitions, timeout)
         for partition, records in fetched.items():
-            ledger = self._ledgers[TP(*partition)]
+            tp = TP(*partition)
+            if records and records[0].offset < max(self._read_offset[tp] or 0, self._committed_offset[tp] or 0):
+                # The log was truncated or made anew. Faust would silently drop all below its old place.
+                log.warning("A partition's offsets went back", partition=tp.partition, offset=records[0].offset)
+                self._forget(tp)
+            ledger = self._ledgers[tp]
             for record in records:
                 ledger.fetched(record.offset, len(record.value or b""))
         return fetched
@@ -95,16 +101,23 @@ class Consumer(driver.Consumer):
         """The ledger has no use for gaps."""
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
-        # Faust forgets its acknowledgements first and commits after.
+        # Faust leaves the flow on for an agent that had no partition, and would race its own seek.
+        self.stop_flow()
+        # It also forgets its acknowledgements first and commits after.
         await self.commit()
         await super().on_partitions_revoked(revoked)
         for tp in revoked:
-            self._ledgers.pop(TP(*tp), None)
-            self._acked_index.pop(tp, None)
+            self._forget(TP(*tp))
+
+    def _forget(self, tp: TP) -> None:
+        for by_partition in (self._ledgers, self._acked_index, self._read_offset, self._committed_offset):
+            by_partition.pop(tp, None)
 
     async def perform_seek(self) -> None:
         """Faust drops what it fetches during a rebalance, and rewinds only partitions that have a commit."""
-        await super().perform_seek()
+        # If this outlasts the request timeout, Faust never resumes. aiokafka finds the commits by itself too.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(super().perform_seek(), self.app.conf.broker_request_timeout / 2)
         ledgers, self._ledgers = self._ledgers, defaultdict(Ledger)
         for tp in self.assignment():
             if (first := ledgers[tp].first) is not None:

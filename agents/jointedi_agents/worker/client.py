@@ -60,6 +60,7 @@ class RemoteScorer:
             if self._deaths[hash(body)] >= _DEATHS_THAT_CONVICT:
                 raise ModelCrash
             verdicts += self._ask("POST", SCORE_PATH, ScoreResponse, body).verdicts
+            del self._deaths[hash(body)]
         return verdicts
 
     def _ask(self, method: str, path: str, answer: type[_Answer], body: bytes | None = None) -> _Answer:
@@ -67,12 +68,14 @@ class RemoteScorer:
         try:
             response = self._http.request(method, path, content=body)
         except httpx.HTTPError as error:
+            # So that the next try first asks whether the worker is there at all.
+            self._version_until = 0
             # A request that takes the worker's process down each time would stall the stream for ever.
             if body and isinstance(error, httpx.RemoteProtocolError | httpx.ReadError):
                 self._deaths[hash(body)] += 1
             cause = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
             raise ScorerUnavailable(f"{worker} does not answer ({cause}); start `jointedi worker` there.") from None
-        if response.status_code == MODEL_CRASHED:
+        if response.status_code in (MODEL_CRASHED, 413):
             raise ModelCrash
         if response.status_code in (401, 403):
             raise JointEDIError(f"{worker} refuses the token; set JOINTEDI_WORKER_TOKEN to its own.")
