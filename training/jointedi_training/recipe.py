@@ -38,10 +38,10 @@ RECIPES: dict[Architecture, Recipe] = {
     "compact": Recipe(
         backbone="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         window=28,
-        epochs=4,
+        epochs=5,
         batch_size=32,
-        learning_rate=1.5e-4,
-        warmup=0.06,
+        learning_rate=1.6e-4,
+        warmup=0.04,
         weight_decay=0.01,
         averaged=0.3,
     ),

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from jointedi_core.categories import LANGUAGES, LITERAL
 from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.lexicon.match import meaning_of
 from jointedi_core.text.patterns import HAN
 from jointedi_core.text.sounds import sounds_of
 from jointedi_training.datasets.example import Example
@@ -14,9 +15,9 @@ from jointedi_training.datasets.splits import Splits
 
 # The hundredth use of a word that is always a slur teaches nothing.
 _MOST_OF_ONE_SENSE = 8
-_MOST_PER_SENSE = 110
+_MOST_PER_SENSE = 160
 # The chance of each change, per example and epoch.
-_WITHOUT_MEANING = 0.3
+_WITHOUT_MEANING = 0.35
 _WRONG_MEANING = 0.04
 _CLOAKED = 0.12
 _EVERYDAY_SHOWN = 0.12
@@ -36,13 +37,21 @@ class Mixture:
         self._real: defaultdict[str, defaultdict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
         for example in splits.real:
             self._real[example.term][example.label].append(example)
+        # Real posts seldom mean the garden weed, and BME often does.
+        self._literal = [
+            Example(replace(example.candidate, meaning=meaning_of(match.entries)), LITERAL)
+            for example in splits.bme
+            if example.label == LITERAL and example.candidate.language == "en"
+            for match in lexicon.matcher.find(example.candidate.term)
+            if match.entries[0].severity == "coded"
+        ]
         self._homophones: defaultdict[object, list[str]] = defaultdict(list)
         for character in sorted({han for example in splits.written for han in HAN.findall(example.candidate.after)}):
             self._homophones[sounds_of(character)].append(character)
 
     def draw(self, rng: random.Random) -> list[Example]:
         splits = self._splits
-        drawn = splits.bme + splits.written_like_bme + splits.own * _OWN_REPEATS
+        drawn = splits.bme + splits.written_like_bme + self._literal + splits.own * _OWN_REPEATS
         # BME's English is the hardest part, and a small one.
         drawn += [example for example in splits.bme if example.candidate.language == "en" and rng.random() < 0.5]
         for example in splits.written:
