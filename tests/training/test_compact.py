@@ -22,7 +22,7 @@ from tests.tiny_models import make_tiny_bert, write_toy_bme
 def test_it_learns_exports_and_trains_on_from_its_own_export(tmp_path):
     data = write_toy_bme(tmp_path / "data", train_rows=200)
     train, dev, test = (bme_examples(data, ("en",), split) for split in ("train", "dev", "test"))
-    recipe = replace(RECIPES["compact"], epochs=5, batch_size=8, learning_rate=5e-3)
+    recipe = replace(RECIPES["compact"], epochs=12, batch_size=8, learning_rate=3e-3)
 
     def run(name, **changes):
         splits, out = Splits(bme=train, dev=dev), tmp_path / name

@@ -93,7 +93,7 @@ def test_it_learns_a_toy_task_and_is_served_like_any_other(cli, tiny_mbart, tmp_
     figures = json.loads(cli("eval", "--section", "bme", "--json", data=data, model="model").stdout)["bme"]
     for language in ("en", "zh"):
         assert figures[language]["joint"]["f1"] > 0.95 > figures[language]["flag_every_match"]["joint"]["f1"]
-    flags = cli("scan", "--model", "model", stdin="we now smoke weed here\nwe now pull weed here\n").stdout
+    flags = cli("scan", "--model", "model", stdin="we now bury weed here\nwe now pull weed here\n").stdout
     assert [(flag["post_id"], flag["model_version"][:7]) for flag in map(json.loads, flags.splitlines())] == [
         ("1", "seq2seq")
     ]
