@@ -38,7 +38,7 @@ RECIPES: dict[Architecture, Recipe] = {
     "compact": Recipe(
         backbone="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         window=28,
-        epochs=5,
+        epochs=4,
         batch_size=32,
         learning_rate=1.6e-4,
         warmup=0.04,
