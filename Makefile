@@ -1,14 +1,17 @@
 # Each target installs what it needs into .venv.
 PYTHON ?= python3
+# Without cached bytecode, each command takes seconds to start.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 
-.PHONY: demo test lint setup kafka faults fuzz scaling services
+.PHONY: demo test lint setup kafka faults feedback-drill deploy-check docs fuzz scaling services
 
 demo: .venv/run.stamp
 	$(BIN)/jointedi demo
 
 test: setup
+	@sh scripts/install-services.sh browser
 	$(BIN)/pytest
 
 lint: .venv/dev.stamp
@@ -24,6 +27,16 @@ kafka: .venv/run.stamp services
 
 faults: .venv/run.stamp services
 	$(BIN)/python -m jointedi_bench.faults $(ARGS)
+
+feedback-drill: setup
+	$(BIN)/python -m jointedi_bench.feedback_drill
+
+deploy-check: setup
+	@sh scripts/install-deploy-tools.sh .cache/tools
+	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" $(BIN)/python -m jointedi_bench.deploy_check
+
+docs: .venv/run.stamp
+	$(BIN)/python -m jointedi_cli.reference docs
 
 fuzz: .venv/run.stamp
 	$(BIN)/python -m jointedi_bench.fuzz $(ARGS)

@@ -1,7 +1,5 @@
 """Flags as a table, JSON Lines or CSV."""
 
-import codecs
-import csv
 import sys
 from collections.abc import Callable, Mapping
 from typing import Literal
@@ -14,12 +12,11 @@ from rich.text import Text
 
 from jointedi_cli.output import printable, write_json
 from jointedi_core.flag import FLAG_FIELDS, Flag
-from jointedi_core.inputs.tables import as_cell
+from jointedi_core.inputs.tables import SpreadsheetWriter
 from jointedi_core.settings import Settings
 
 _COLOURS = {"coded": "bold red", "polite": "bold yellow"}
 _WIDTHS = {"post": 8, "category": 12, "score": 5, "meaning": 20}
-_LONGEST_EXACT_NUMBER = 15
 
 
 class FormatSettings(Settings):
@@ -70,18 +67,8 @@ class FlagTable:
 
 class FlagCsv:
     def __init__(self) -> None:
-        # Without a byte-order mark, Excel reads Chinese as a legacy code page.
-        self._writer = csv.writer(codecs.getwriter("utf-8-sig")(sys.stdout.buffer), quoting=csv.QUOTE_NONNUMERIC)
-        self._writer.writerow(FLAG_FIELDS)
+        self._writer = SpreadsheetWriter(sys.stdout.buffer, FLAG_FIELDS)
 
     def write(self, flag: Flag) -> None:
-        self._writer.writerow(_cell(getattr(flag, name)) for name in FLAG_FIELDS)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, Mapping):
-        return orjson.dumps(dict(value)).decode()
-    # A spreadsheet would round a 19-digit id.
-    if isinstance(value, str) and value.isdigit() and len(value) > _LONGEST_EXACT_NUMBER:
-        return f"'{value}"
-    return as_cell(value)
+        values = (getattr(flag, name) for name in FLAG_FIELDS)
+        self._writer.write(orjson.dumps(dict(v)).decode() if isinstance(v, Mapping) else v for v in values)

@@ -9,12 +9,19 @@ from typing import Annotated
 import typer
 
 from jointedi_cli.commands import (
+    bench,
+    canary,
     classify,
     dead,
     demo,
+    doctor,
     evaluate,
+    feedback,
     lexicon,
+    models,
     produce,
+    retrain,
+    review,
     run,
     scan,
     tail,
@@ -36,12 +43,17 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "topics": topics.topics,
     "produce": produce.produce,
     "tail": tail.tail,
+    "canary": canary.canary,
+    "doctor": doctor.doctor,
+    "review": review.review,
+    "retrain": retrain.retrain,
     "train": train.train,
     "eval": evaluate.evaluate,
+    "bench": bench.bench,
 }
-_GROUPS = {"lexicon": lexicon, "dead": dead}
+_GROUPS = {"lexicon": lexicon, "feedback": feedback, "models": models, "dead": dead}
 
-app = typer.Typer(pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 for name, command in _COMMANDS.items():
     app.command(name)(with_settings(command))
 for group_name, module in _GROUPS.items():

@@ -21,7 +21,7 @@ from jointedi_core.settings import Settings
 _DEFAULT_CONFIG = Path("jointedi.toml")
 _CONFIG_FORMAT = 1
 _CONFIG_HELP = "A TOML file of settings; jointedi.toml if there is one."
-_known_keys: set[str] = {"format_version"}
+KNOWN_KEYS: set[str] = {"format_version"}
 
 
 class UsageError(JointEDIError):
@@ -32,7 +32,7 @@ def with_settings(command: Callable[..., None]) -> Callable[..., None]:
     parameters = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in parameters.items() if _is_group(p.annotation)}
     fields = {key: field for group in groups.values() for key, field in _fields(group)}
-    _known_keys.update(fields)
+    KNOWN_KEYS.update(fields)
 
     def run(config: Path | None, **given: Any) -> None:
         from_file = _read_config(config)
@@ -104,8 +104,8 @@ def _read_config(path: Path | None) -> dict[str, Any]:
     values = {key.lower().replace("-", "_"): value for key, value in written.items()}
     if values.get("format_version", _CONFIG_FORMAT) != _CONFIG_FORMAT:
         raise UsageError(f"{path} is not in settings format {_CONFIG_FORMAT}; upgrade JointEDI to read it.")
-    for key in sorted(values.keys() - _known_keys):
-        close = difflib.get_close_matches(key, _known_keys, 1)
+    for key in sorted(values.keys() - KNOWN_KEYS):
+        close = difflib.get_close_matches(key, KNOWN_KEYS, 1)
         raise UsageError(f"{path} has no setting {key}; {f'did you mean {close[0]}?' if close else 'see --help.'}")
     return values
 

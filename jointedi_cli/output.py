@@ -19,3 +19,8 @@ def complain(message: str) -> None:
 
 def write_json(value: object) -> None:
     sys.stdout.buffer.write(orjson.dumps(value, default=dict, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def write_for_spreadsheets() -> None:
+    # Without a byte-order mark, Excel reads Chinese as a legacy code page.
+    sys.stdout.reconfigure(encoding="utf-8" if sys.stdout.isatty() else "utf-8-sig")  # type: ignore[union-attr]

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 
 from jointedi_core.context import context_bounds
 from jointedi_core.errors import UnreadableRecord
-from jointedi_core.flag import Flag
+from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
@@ -16,6 +16,8 @@ from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
 from jointedi_core.policy import Policy
 from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate, Scorer, Verdict
+
+_DIGEST_BYTES = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,16 @@ class Detector:
                 flags.append(self._flag(occurrence, verdict, entry, threshold))
         return flags
 
+    def samples(self, occurrences: Sequence[Occurrence], verdicts: Sequence[Verdict], share: float) -> list[Flag]:
+        """That share of what stayed below its threshold, the same on redelivery."""
+        samples = []
+        for occurrence, verdict in zip(occurrences, verdicts, strict=True):
+            if int(occurrence.text_digest, 16) < share * 2 ** (8 * _DIGEST_BYTES):
+                entry, threshold = self.sense(occurrence.match, verdict)
+                if verdict.score < threshold and not self.policy.ignores(entry):
+                    samples.append(replace(self._flag(occurrence, verdict, entry, threshold), type=SAMPLE))
+        return samples
+
     def sense(self, match: Match, verdict: Verdict) -> tuple[Entry, float]:
         """The entry that the model finds likeliest here, and the score that it must reach."""
         entry = max(match.entries, key=lambda entry: verdict.probability_of(entry.category))
@@ -100,4 +112,4 @@ class Detector:
 
 
 def _digest(value: object) -> str:
-    return hashlib.blake2b(orjson.dumps(value), digest_size=16).hexdigest()
+    return hashlib.blake2b(orjson.dumps(value), digest_size=_DIGEST_BYTES).hexdigest()

@@ -1,18 +1,25 @@
 """The record that moderators receive. docs/flags.md describes each field."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any
 
 import orjson
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from jointedi_core.categories import Language, Severity
 
 SCHEMA = 1
+# The type of a candidate that was not flagged, drawn for review so that misses get seen.
+SAMPLE = "sample"
+FOR_REVIEW = ("flag", SAMPLE)
 
 
+@with_config(ConfigDict(defer_build=True))
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Flag:
+    """One use of a term in its coded or softened sense."""
+
     schema: int = SCHEMA
     type: str = "flag"
     flag_id: str
@@ -42,14 +49,21 @@ class Flag:
     def to_json(self) -> bytes:
         return orjson.dumps(self, default=dict)
 
-    @classmethod
-    def from_json(cls, record: bytes | str) -> Self | None:
+    @staticmethod
+    def from_json(record: bytes | str, types: Container[str] = ("flag",)) -> "Flag | None":
         """None for a record of another type. Fields that this release does not know are passed over."""
         try:
-            value = orjson.loads(record)
-            return cls(**{name: value[name] for name in FLAG_FIELDS}) if value["type"] == "flag" else None
-        except (ValueError, KeyError, TypeError):
+            flag = _ADAPTER.validate_json(record)
+        except ValidationError:
             return None
+        return flag if flag.type in types else None
 
 
 FLAG_FIELDS = tuple(field.name for field in fields(Flag))
+_ADAPTER = TypeAdapter(Flag)
+
+
+def flag_json_schema() -> dict[str, Any]:
+    """Every field is always there, those with a default too."""
+    schema = _ADAPTER.json_schema(mode="serialization") | {"required": list(FLAG_FIELDS)}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

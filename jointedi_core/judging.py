@@ -9,7 +9,7 @@ from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRec
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.limits import CANDIDATES_PER_RECORD
-from jointedi_core.scorer import Candidate
+from jointedi_core.scorer import Candidate, Scorer, Verdict
 
 
 @dataclass(slots=True)
@@ -18,6 +18,7 @@ class Outcome:
     # Why the record could not be judged, if it could not.
     problem: str = ""
     occurrences: list[Occurrence] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
 
 
@@ -50,14 +51,24 @@ class Tally:
 
 def judge(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]:
     """Blocks. Raises ScorerUnavailable where the model is at fault and no record is."""
+    outcomes = find_terms(detector, readings)
+    judge_terms(detector, outcomes)
+    return outcomes
+
+
+def find_terms(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]:
     outcomes = [Outcome(reading, reading.problem) for reading in readings]
     for outcome in outcomes:
         try:
             outcome.occurrences = _find(detector, outcome.reading)
         except Exception as failure:
             outcome.problem = reason_for(failure)
-    _score(detector, [outcome for outcome in outcomes if outcome.occurrences])
     return outcomes
+
+
+def judge_terms(detector: Detector, outcomes: Sequence[Outcome]) -> None:
+    """Fills in verdicts and flags. After ScorerUnavailable it may be called again."""
+    _score(detector, [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem])
 
 
 def _find(detector: Detector, reading: Reading) -> list[Occurrence]:
@@ -76,7 +87,7 @@ def _score(detector: Detector, outcomes: list[Outcome]) -> None:
     except JointEDIError:
         raise
     except Exception as crash:
-        _check_model(detector)
+        check_model(detector.scorer)
         if len(outcomes) == 1:
             # The exception's message may quote the post.
             outcomes[0].problem = f"it crashes the model ({type(crash).__name__})"
@@ -85,14 +96,16 @@ def _score(detector: Detector, outcomes: list[Outcome]) -> None:
             _score(detector, outcomes[len(outcomes) // 2 :])
         return
     for outcome in outcomes:
-        outcome.flags = detector.flags(outcome.occurrences, [next(verdicts) for _ in outcome.occurrences])
+        outcome.verdicts = [next(verdicts) for _ in outcome.occurrences]
+        outcome.flags = detector.flags(outcome.occurrences, outcome.verdicts)
 
 
-def _check_model(detector: Detector) -> None:
+def check_model(scorer: Scorer) -> str:
+    """Returns the version that answered."""
     # Unique, so that no cache can answer for the model.
     harmless = Candidate("a ", "test", f" {uuid.uuid4().hex[:8]}", "en", "a check")
     try:
-        detector.scorer.score([harmless])
+        return scorer.score([harmless])[0].model_version
     except JointEDIError:
         raise
     except Exception as crash:

@@ -35,20 +35,37 @@ def _default_state_dir() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "jointedi"
 
 
-class LexiconSettings(Settings):
+class StateSettings(Settings):
+    state_dir: Path = Field(
+        default_factory=_default_state_dir,
+        description="Where models, verdicts and past lexicons are kept: ~/.local/state/jointedi.",
+    )
+
+
+class StoreSettings(StateSettings):
+    feedback_store: Path | None = Field(
+        None, description="The SQLite file of verdicts, on a local disk: feedback.sqlite in the state folder."
+    )
+
+    @property
+    def store_path(self) -> Path:
+        return self.feedback_store or self.state_dir / "feedback.sqlite"
+
+
+class LexiconSettings(StateSettings):
     lexicon: Path | None = Field(None, description="Your CSV of entries to add, override or switch off.")
     lexicon_encoding: Encoding = Field("utf-8", description="Of the lexicon file.")
     lexicon_version: str | None = Field(
         None, pattern="^[0-9a-f]{12}$", description="Use a version that once went live, as named in a flag."
     )
-    state_dir: Path = Field(
-        default_factory=_default_state_dir, description="Where those versions are kept: ~/.local/state/jointedi."
+
+
+class ModelSettings(StateSettings):
+    model: str | None = Field(
+        None, description="A version, folder, Hugging Face id or `bundled`, in place of the model in service."
     )
-
-
-class ModelSettings(Settings):
-    model: str | None = Field(None, description="A model folder or Hugging Face id, in place of the bundled one.")
     device: Device = Field("auto", description="Where the model runs: CUDA if there is one, else the CPU.")
+    compile: bool = Field(False, description="On CUDA, compile the model with torch. The first batches are slow.")
 
 
 class MappingSettings(Settings):

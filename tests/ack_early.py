@@ -3,14 +3,14 @@
 from typing import Any
 
 from jointedi_agents.stream.agent import Agent
+from jointedi_agents.stream.faust_overrides import acknowledge
 from jointedi_cli.main import main
 
 _handle = Agent.handle
 
 
 async def _acknowledge_first(self: Agent, stream: Any, events: list[Any]) -> None:
-    for event in events:
-        await stream.ack(event)
+    await acknowledge(stream, events)
     await _handle(self, stream, events)
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -9,6 +10,8 @@ from jointedi_agents.brokers.redis_server import RedisServer
 from jointedi_bench.cluster import JOINTEDI, Cluster, clean_environment
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
+from jointedi_core.feedback.database import Database
+from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.models.loading import load_scorer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
@@ -79,6 +82,31 @@ def tiny_mbart(tmp_path_factory):
     from tests.tiny_models import make_tiny_mbart
 
     return make_tiny_mbart(tmp_path_factory.mktemp("tiny-mbart"))
+
+
+@pytest.fixture
+def store(tmp_path):
+    return FeedbackStore(Database(tmp_path / "store" / "feedback.sqlite"))
+
+
+# Not for the session: while it is open, no other test can run an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    def find():
+        for name in ("chromium", "chromium-browser", "google-chrome"):
+            if path := shutil.which(name):
+                return path
+        raise JointEDIError("`chromium` is not on the PATH; install Chromium.")
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=need(find))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_state_of_the_developer(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
-"""Stand-ins for a model, where a test is about what surrounds it."""
+"""Stand-ins for a model and a moderator, where a test is about what surrounds them."""
 
 from jointedi_core.categories import LABELS
+from jointedi_core.detector import Detector
+from jointedi_core.feedback.records import Feedback
+from jointedi_core.post import Post
 from jointedi_core.scorer import Verdict
 
 
@@ -18,3 +21,15 @@ class FixedScorer:
             if "poison" in candidate.before + candidate.after:
                 raise RuntimeError(f"cannot take {candidate.before}")
         return [Verdict(self._probabilities, 0.5, self.version) for _ in candidates]
+
+
+def flag_of(post_id, text, **post):
+    return Detector(FixedScorer()).detect([Post(post_id, {"text": text}, **post)])[0]
+
+
+def verdict(post_id="1", answer="literal", *, minute=0, reviewer="ana", sentence="🌱 pull that weed", **fields):
+    start = sentence.index("weed")
+    said = {"verdict": answer, "category": "substances" if answer == "euphemistic" else None}
+    who = {"reviewer": reviewer, "reviewed_at": f"2026-03-04T10:{minute:02}:00Z"}
+    span = {"post_id": post_id, "sentence": sentence, "start": start, "end": start + 4, "text": "weed"}
+    return Feedback.model_validate(said | who | span | fields)

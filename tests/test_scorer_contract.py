@@ -7,14 +7,16 @@ import torch
 
 from jointedi_agents.brokers.process import Process, free_port
 from jointedi_agents.brokers.redis_server import RedisServer
-from jointedi_agents.scorers import open_scorer
+from jointedi_agents.scorers import open_model, with_cache
 from jointedi_agents.settings import CacheSettings, RemoteSettings
 from jointedi_agents.worker.client import RemoteScorer
+from jointedi_agents.worker.pool import WorkerPool
 from jointedi_bench.cluster import JOINTEDI, clean_environment
 from jointedi_core.categories import LABELS
 from jointedi_core.models.compact.torch_scorer import TorchScorer
-from jointedi_core.models.loading import BUNDLED_MODEL, load_scorer
+from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_core.scorer import Candidate
 from jointedi_core.settings import ModelSettings
 
@@ -27,7 +29,7 @@ CANDIDATES = [
 ]
 
 
-@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "memory cache", "redis cache"])
+@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "pool", "memory cache", "redis cache"])
 def scorer(request, bundled, tmp_path_factory):
     folder = tmp_path_factory.mktemp("contract")
     match request.param:
@@ -43,12 +45,14 @@ def scorer(request, bundled, tmp_path_factory):
             command = [*JOINTEDI, "worker", "--port", str(port := free_port())]
             with Process(command, folder / "worker.log", ready_when="Worker ready", environment=clean_environment()):
                 yield RemoteScorer(RemoteSettings(worker=f"http://127.0.0.1:{port}"))
+        case "pool":
+            yield WorkerPool([bundled, bundled])
         case "memory cache":
-            yield open_scorer(ModelSettings(), RemoteSettings(), CacheSettings())
+            yield with_cache(open_model(ModelSettings(), RemoteSettings()), CacheSettings())
         case "redis cache":
             request.getfixturevalue("redis_installed")
             with RedisServer(folder) as server:
-                yield open_scorer(ModelSettings(), RemoteSettings(), CacheSettings(redis=server.url))
+                yield with_cache(bundled, CacheSettings(redis=server.url))
 
 
 def test_nothing_in_nothing_out(scorer):

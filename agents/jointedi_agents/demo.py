@@ -1,7 +1,6 @@
 """The real stream, on an embedded broker."""
 
-import multiprocessing
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -13,23 +12,29 @@ from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.following import poll, until_end
 from jointedi_agents.kafka.sending import Message, send_confirmed
 from jointedi_agents.kafka.topics import lag, partitions_of
-from jointedi_agents.settings import KafkaSettings, TopicSettings
+from jointedi_agents.settings import ReviewSettings, SampleSettings, TopicSettings
+from jointedi_agents.stream.processes import start_agent
+from jointedi_agents.stream.settings import StreamSettings
 from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import JointEDIError
+from jointedi_core.feedback.store import open_store
 from jointedi_core.flag import Flag
 from jointedi_core.lexicon.history import LexiconHistory
 from jointedi_core.lexicon.loading import load_lexicon
 from jointedi_core.policy import Policy
-from jointedi_core.settings import LexiconSettings, MappingSettings, ModelSettings
+from jointedi_core.settings import LexiconSettings, MappingSettings, ModelSettings, StoreSettings
 
 _TOPICS = TopicSettings()
 _GROUP = "jointedi"
+# Enough that a handful of posts show one.
+_SAMPLES = SampleSettings(sample_share=0.25)
 # Small enough that its flags, many times larger, also fit in what the embedded broker keeps.
 _ROUND_BYTES = 400_000
 
 
 class DemoStream:
-    def __init__(self, agent: BaseProcess, producer: Any, consumer: Any) -> None:
+    def __init__(self, settings: StreamSettings, agent: BaseProcess, producer: Any, consumer: Any) -> None:
+        self._settings = settings
         self._agent = agent
         self._producer = producer
         self._consumer = consumer
@@ -46,6 +51,13 @@ class DemoStream:
                 yield from self._flags(poll(self._consumer))
             yield from self._flags(until_end(self._consumer))
 
+    def review(self, page: ReviewSettings, on_ready: Callable[[str], object]) -> None:
+        """Until Ctrl-C. Its verdicts go with the demo's folder."""
+        from jointedi_agents.review.service import run_review
+
+        store = open_store(StoreSettings(state_dir=self._settings.lexicon.state_dir))
+        run_review(page, self._settings.kafka, _TOPICS, _GROUP, store, on_ready)
+
     def _flags(self, records: Iterable[Any]) -> Iterator[Flag]:
         for record in records:
             if record.topic == _TOPICS.dead_topic:
@@ -59,31 +71,18 @@ def demo_stream(
     mapping: MappingSettings, lexicon: LexiconSettings, policy: Policy, model: ModelSettings
 ) -> Iterator[DemoStream]:
     outputs = (_TOPICS.flags_topic, _TOPICS.dead_topic)
-    with TemporaryDirectory() as folder, embedded_broker([_TOPICS.posts_topic, *outputs]) as kafka:
+    topics = [_TOPICS.posts_topic, _TOPICS.feedback_topic, _TOPICS.samples_topic, *outputs]
+    with TemporaryDirectory() as folder, embedded_broker(topics) as kafka:
         # A demo's lexicon has not gone live, so it stays out of the real history.
         loaded = load_lexicon(lexicon)
         LexiconHistory(Path(folder)).keep(loaded)
         lexicon = LexiconSettings(lexicon_version=loaded.version, state_dir=Path(folder))
-        context = multiprocessing.get_context("spawn")
-        agent = context.Process(target=_run_agent, args=(kafka, mapping, lexicon, policy, model), daemon=True)
-        agent.start()
+        settings = StreamSettings(kafka, mapping=mapping, lexicon=lexicon, policy=policy, model=model, samples=_SAMPLES)
+        agent = start_agent(settings, quiet=True)
         try:
             with producer_client(kafka) as producer, consumer_client(kafka, _GROUP) as consumer:
                 consumer.assign([partition for topic in outputs for partition in partitions_of(consumer, topic)])
-                yield DemoStream(agent, producer, consumer)
+                yield DemoStream(settings, agent, producer, consumer)
         finally:
             agent.kill()
             agent.join()
-
-
-def _run_agent(
-    kafka: KafkaSettings, mapping: MappingSettings, lexicon: LexiconSettings, policy: Policy, model: ModelSettings
-) -> None:
-    from jointedi_agents.logs import configure_logs
-    from jointedi_agents.stream.app import StreamSettings, run_stream
-
-    configure_logs(quiet=True)
-    try:
-        run_stream(StreamSettings(kafka, mapping=mapping, lexicon=lexicon, policy=policy, model=model))
-    except JointEDIError as error:
-        raise SystemExit(f"jointedi: {error}") from None

@@ -1,8 +1,10 @@
 """Logs go to stderr, and hold no post text and no credential."""
 
 import logging
+import os
 import sys
 import traceback
+from typing import NoReturn
 
 import structlog
 
@@ -27,6 +29,12 @@ def describe(error: BaseException) -> str:
     """Its type and place, never its message, which may quote a post."""
     frames = traceback.extract_tb(error.__traceback__)
     return f"{type(error).__name__} in {frames[-1].name}, line {frames[-1].lineno}" if frames else type(error).__name__
+
+
+def end_process(reason: str) -> NoReturn:
+    """At once, so that nothing more is committed."""
+    log.critical("Stopping; whatever is not committed will be read again", cause=reason)
+    os._exit(1)
 
 
 class _Libraries(logging.Handler):

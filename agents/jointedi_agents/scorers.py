@@ -7,20 +7,33 @@ from jointedi_core.scorer import Scorer
 from jointedi_core.settings import ModelSettings
 
 
-def open_scorer(model: ModelSettings, remote: RemoteSettings, cache: CacheSettings) -> CachedScorer:
+def open_model(model: ModelSettings, remote: RemoteSettings) -> Scorer:
+    if remote.worker:
+        from jointedi_agents.worker.client import RemoteScorer
+        from jointedi_agents.worker.pool import WorkerPool
+
+        workers = [RemoteScorer(remote.model_copy(update={"worker": url})) for url in remote.urls]
+        return WorkerPool(workers) if len(workers) > 1 else workers[0]
+    from jointedi_agents.live_model import LiveModel
+
+    return LiveModel(on_cpu_unless_told(model))
+
+
+def on_cpu_unless_told(model: ModelSettings) -> ModelSettings:
+    """CUDA is the worker's job: a process that reads posts imports torch only when told to."""
+    return model.model_copy(update={"device": "cpu"}) if model.device == "auto" else model
+
+
+def with_cache(scorer: Scorer, cache: CacheSettings) -> CachedScorer:
     store: Store = MemoryStore(cache.cache_seconds)
     if cache.redis:
         from jointedi_agents.cache.redis_store import RedisStore
 
         store = RedisStore(cache)
-    scorer: Scorer
-    if remote.worker:
-        from jointedi_agents.worker.client import RemoteScorer
-
-        scorer = RemoteScorer(remote)
-    else:
-        from jointedi_core.models.loading import load_scorer
-
-        # CUDA is the worker's job: a process that reads posts imports torch only when told to.
-        scorer = load_scorer(model.model, "cpu" if model.device == "auto" else model.device)
     return CachedScorer(scorer, store)
+
+
+def scorer_for_a_file(model: ModelSettings) -> CachedScorer:
+    from jointedi_core.models.loading import load_chosen
+
+    return with_cache(load_chosen(on_cpu_unless_told(model)), CacheSettings())

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
@@ -11,6 +11,7 @@ from jointedi_core.settings import Settings
 
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,200}")
 _PLACEHOLDER = re.compile(r"\{(category|severity|area)\}")
+_URL = r"https?://[^\s/@,]+(/[^\s,]*)?"
 _ADDRESS = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
 
 
@@ -48,6 +49,11 @@ class KafkaSettings(CleartextSettings):
             raise ValueError("give it as HOST:PORT, such as 127.0.0.1:9092")
         return ",".join(addresses)
 
+    @property
+    def is_given(self) -> bool:
+        """Commands that can work on the store alone use Kafka only when a broker is named."""
+        return "broker" in self.model_fields_set
+
     @model_validator(mode="after")
     def _whole_login(self) -> Self:
         login = (self.kafka_sasl, self.kafka_username, self.kafka_password)
@@ -65,6 +71,7 @@ class TopicSettings(Settings):
     )
     dead_topic: TopicName = Field("posts.dead", description="Where records that cannot be judged go.")
     feedback_topic: TopicName = Field("moderation.feedback", description="For moderators' verdicts.")
+    samples_topic: TopicName = Field("moderation.samples", description="For a sample of what was not flagged.")
 
     @field_validator("flags_topic")
     @classmethod
@@ -74,17 +81,20 @@ class TopicSettings(Settings):
 
     @model_validator(mode="after")
     def _no_loop(self) -> Self:
-        if self.posts_topic in (self.flags_topic, self.dead_topic) or self.flags_topic == self.dead_topic:
-            raise ValueError("--posts-topic, --flags-topic and --dead-topic must differ")
+        if len({self.flags_topic, *self._others}) <= len(self._others):
+            raise ValueError("the posts, flags, dead, feedback and samples topics must all differ")
         return self
+
+    @property
+    def _others(self) -> tuple[str, ...]:
+        return self.posts_topic, self.dead_topic, self.feedback_topic, self.samples_topic
 
     def flags_topic_for(self, category: str, severity: str, area: str) -> str:
         return self.flags_topic.format(category=slug(category), severity=severity, area=slug(area))
 
     def is_flags_topic(self, name: str) -> bool:
         pattern = ".+".join(map(re.escape, _PLACEHOLDER.split(self.flags_topic)[::2]))
-        others = (self.posts_topic, self.dead_topic, self.feedback_topic)
-        return bool(re.fullmatch(pattern, name)) and name not in others and not name.startswith("__")
+        return bool(re.fullmatch(pattern, name)) and name not in self._others and not name.startswith("__")
 
 
 class NewTopicSettings(Settings):
@@ -104,26 +114,49 @@ class StartSettings(Settings):
 
 
 class BatchSettings(Settings):
-    batch_records: int = Field(500, ge=1, le=10_000, description="A batch is judged when it has this many records,")
-    batch_seconds: float = Field(0.1, gt=0, le=60, description="or when this long has passed.")
+    batch_records: int = Field(500, ge=1, le=10_000, description="The most records in a batch.")
+    batch_seconds: float = Field(0.025, gt=0, le=60, description="How long a batch waits to fill.")
+
+
+class SampleSettings(Settings):
+    sample_share: float = Field(0.02, ge=0, le=1, description="Of unflagged matches, the share sent for review.")
+
+
+class ProcessSettings(Settings):
+    processes: int = Field(1, ge=1, le=256, description="How many agents to run on this machine.")
+
+
+class MetricsSettings(Settings):
+    metrics_port: int | None = Field(
+        None, ge=1, le=65_535, description="Serve /metrics, /live and /ready here; further processes use the next."
+    )
+    metrics_host: str = Field("127.0.0.1", description="The address for those. They show no post and no setting.")
+
+
+def _fits_a_header(token: SecretStr) -> SecretStr:
+    if not re.fullmatch("[!-~]+", token.get_secret_value()):
+        raise ValueError("a token is printable ASCII with no spaces")
+    return token
+
+
+Token = Annotated[SecretStr, AfterValidator(_fits_a_header)]
 
 
 class TokenSettings(CleartextSettings):
-    worker_token: SecretStr | None = Field(None, description="The worker's bearer token. Best given as a variable.")
-
-    @field_validator("worker_token")
-    @classmethod
-    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
-        if token is not None and not re.fullmatch("[!-~]+", token.get_secret_value()):
-            raise ValueError("a token is printable ASCII with no spaces")
-        return token
+    worker_token: Token | None = Field(None, description="The worker's bearer token. Best given as a variable.")
 
 
 class RemoteSettings(TokenSettings):
     worker: str | None = Field(
-        None, pattern=r"^https?://[^\s/@]+(/\S*)?$", description="A worker's URL, in place of a model in this process."
+        None,
+        pattern=rf"^{_URL}(, ?{_URL})*$",
+        description="A worker's URL, or several with commas between, in place of a model in this process.",
     )
     worker_ca: Path | None = Field(None, description="PEM file of the CA that signed the worker's certificate.")
+
+    @property
+    def urls(self) -> list[str]:
+        return [url.strip() for url in self.worker.split(",")] if self.worker else []
 
 
 class CacheSettings(CleartextSettings):
@@ -133,9 +166,43 @@ class CacheSettings(CleartextSettings):
     cache_seconds: int = Field(86_400, ge=1, description="How long a verdict is kept.")
 
 
-class WorkerSettings(TokenSettings):
+class Listener(NamedTuple):
+    """`name` begins the names of the service's token and certificate settings."""
+
+    name: str
+    host: str
+    port: int
+    token: SecretStr | None
+    cert: Path | None
+    key: Path | None
+    allow_cleartext: bool
+
+
+class HostSettings(CleartextSettings):
     host: str = Field("127.0.0.1", description="The address to listen on. Beyond loopback, it needs a token and TLS.")
+
+
+class WorkerSettings(TokenSettings, HostSettings):
     port: int = Field(8765, ge=0, le=65_535, description="The port to listen on.")
     worker_cert: Path | None = Field(None, description="PEM certificate, to serve HTTPS.")
     worker_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
     token_budget: int = Field(16_384, ge=1, description="Requests are merged into batches of about this many tokens.")
+
+    @property
+    def listener(self) -> Listener:
+        secrets = self.worker_token, self.worker_cert, self.worker_key
+        return Listener("worker", self.host, self.port, *secrets, self.allow_cleartext)
+
+
+class ReviewSettings(HostSettings):
+    port: int = Field(8766, ge=0, le=65_535, description="The port to listen on.")
+    review_token: Token | None = Field(None, description="What moderators sign in with. Best given as a variable.")
+    review_cert: Path | None = Field(None, description="PEM certificate, to serve HTTPS.")
+    review_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    allowed_host: list[str] = Field([], description="A name that browsers reach the page by, besides localhost.")
+    keep_days: float = Field(30, gt=0, le=36_500, description="How long flags stay in the queue and the overview.")
+
+    @property
+    def listener(self) -> Listener:
+        secrets = self.review_token, self.review_cert, self.review_key
+        return Listener("review", self.host, self.port, *secrets, self.allow_cleartext)

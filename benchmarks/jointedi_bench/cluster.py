@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, Self
 
 import orjson
+from prometheus_client.parser import text_string_to_metric_families
 
 from jointedi_agents.brokers.process import LOOPBACK, Process, free_port
 from jointedi_agents.kafka.connection import consumer_client
@@ -37,15 +40,14 @@ class Cluster(ExitStack):
         self.folder = folder
         self.group = name = f"run-{uuid.uuid4().hex[:8]}"
         self.kafka = KafkaSettings(broker=broker)
-        self.topics = TopicSettings(posts_topic=f"{name}.posts", flags_topic=f"{name}.flags", dead_topic=f"{name}.dead")
+        self.topics = TopicSettings(**{key: f"{name}.{key.partition('_')[0]}" for key in TopicSettings.model_fields})
         self.settings: dict[str, object] = {"broker": broker, "group": name, "state_dir": folder / "state"}
         self.settings |= self.topics.model_dump()
         self._partitions = partitions
         self._started = 0
 
     def with_topics(self) -> Self:
-        names = (self.topics.posts_topic, self.topics.flags_topic, self.topics.dead_topic)
-        create_topics(self.kafka, names, NewTopicSettings(partitions=self._partitions))
+        create_topics(self.kafka, self.topics.model_dump().values(), NewTopicSettings(partitions=self._partitions))
         return self
 
     def command(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
@@ -56,9 +58,9 @@ class Cluster(ExitStack):
             raise RuntimeError(f"{arguments[0]} ended with {result.returncode}: {result.stderr[-2000:]}")
         return result
 
-    def start(self, *arguments: object, ready_when: str, program: Sequence[str] = JOINTEDI) -> Process:
+    def start(self, *arguments: object, ready_when: str, program: Sequence[str] = JOINTEDI, name: str = "") -> Process:
         self._started += 1
-        log = self.folder / f"{arguments[0]}-{self._started}.log"
+        log = self.folder / f"{self.group}-{name or arguments[0]}-{self._started}.log"
         command = [*program, *map(str, arguments)]
         return self.enter_context(
             Process(command, log, ready_when=ready_when, environment=clean_environment(**self.settings))
@@ -87,6 +89,27 @@ class Cluster(ExitStack):
         """`markers` is how many transaction markers end the partitions. No consumer sees those."""
         with consumer_client(self.kafka, self.group) as consumer:
             agent.wait_for(lambda: lag(consumer, self.topics.posts_topic) <= markers, seconds)
+
+
+def scrape(port: int) -> Counter[str]:
+    """Each metric's sum, and as `name/value` its sum for each value of a label."""
+    with closing(HTTPConnection(LOOPBACK, port, timeout=60)) as connection:
+        connection.request("GET", "/metrics")
+        lines = connection.getresponse().read().decode().splitlines()
+    # Buckets are most of the lines, and parsing them would take from the cores under test.
+    page = "\n".join(line for line in lines if line.startswith("jointedi_") and "_bucket{" not in line)
+    sums: Counter[str] = Counter()
+    for sample in (sample for family in text_string_to_metric_families(page) for sample in family.samples):
+        sums.update(dict.fromkeys([sample.name, *(f"{sample.name}/{v}" for v in sample.labels.values())], sample.value))
+    return sums
+
+
+def peak_megabytes(pid: int) -> int | None:
+    """On Linux."""
+    with suppress(OSError):
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+        return next((int(line.split()[1]) // 1024 for line in lines if line.startswith("VmHWM")), None)
+    return None
 
 
 def totals(agent: Process) -> dict[str, int]:

@@ -14,8 +14,9 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from jointedi_agents.brokers.apache_kafka import ApacheKafka
-from jointedi_bench.cluster import JOINTEDI, Cluster
+from jointedi_bench.cluster import JOINTEDI, Cluster, peak_megabytes
 from jointedi_bench.posts import numbered_posts
+from jointedi_bench.review_load import review_page
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.limits import POST_CHARACTERS, RECORD_BYTES
 
@@ -88,14 +89,9 @@ def _scan(path: Path, memory_cap: int = resource.RLIM_INFINITY) -> tuple[float, 
     )
     peak = 0
     while child.poll() is None:
-        peak = max(peak, _peak_megabytes(child.pid))
+        peak = max(peak, peak_megabytes(child.pid) or 0)
         time.sleep(0.01)
     return time.monotonic() - started, peak, child.returncode
-
-
-def _peak_megabytes(pid: int) -> int:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next((int(line.split()[1]) // 1024 for line in lines if line.startswith("VmHWM")), 0)
 
 
 def file_size(folder: Path) -> None:
@@ -127,14 +123,14 @@ def backlog(folder: Path) -> None:
                 agent = cluster.start_agent()
                 started = time.monotonic()
                 cluster.wait_until_committed(agent, 900)
-                print(f"  {count:>7,} posts {time.monotonic() - started:6.1f} s {_peak_megabytes(agent.pid):5} MB")
+                print(f"  {count:>7,} posts {time.monotonic() - started:6.1f} s {peak_megabytes(agent.pid):5} MB")
 
 
 def main() -> None:
     text_length()
     lexicon_size()
     with TemporaryDirectory() as folder:
-        for measure in (refusals, file_size, backlog):
+        for measure in (refusals, file_size, backlog, review_page):
             measure(Path(folder))
 
 

@@ -21,9 +21,9 @@ def classify(
     file: Annotated[Path, typer.Argument(help="Records of text, start, end and any meaning; - is stdin.")] = STDIN,
 ) -> None:
     """Judge any marked span, in the lexicon or not."""
-    from jointedi_core.models.loading import load_scorer
+    from jointedi_core.models.loading import load_chosen
 
-    scorer = load_scorer(model.model, model.device)
+    scorer = load_chosen(model)
     failed = False
     for records in batched(read_values(file, encoding.encoding), lambda record: len(str(record.value)), file):
         questions = list(map(_question, records))

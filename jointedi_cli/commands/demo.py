@@ -1,19 +1,27 @@
+import sys
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 
-from rich.console import Console
+from pydantic import Field
 
+from jointedi_agents.settings import ReviewSettings
 from jointedi_cli.flag_output import FlagTable
 from jointedi_cli.output import printable
 from jointedi_cli.post_files import PostFile, PostSource
 from jointedi_core.policy import Policy
-from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
+from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
 
 SAMPLE_POSTS = Path(str(files("jointedi_cli") / "sample_posts.jsonl"))
 
 
+class DemoSettings(Settings):
+    review: bool = Field(False, description="Then open the review page on those flags, until Ctrl-C.")
+    port: int = Field(0, ge=0, le=65_535, description="For that page; 0 takes a free one.")
+
+
 def demo(
+    options: DemoSettings,
     encoding: EncodingSettings,
     mapping: MappingSettings,
     lexicon: LexiconSettings,
@@ -22,12 +30,14 @@ def demo(
     file: PostFile = SAMPLE_POSTS,
 ) -> None:
     """Run the whole stream on an embedded broker, on sample posts or your own."""
+    from rich.console import Console
+
     from jointedi_agents.demo import demo_stream
     from jointedi_agents.kafka.sending import as_message
-    from jointedi_core.models.loading import load_scorer
+    from jointedi_core.models.loading import chosen_folder, load_scorer
 
     # A broken model is better told here, in one line, than by the agent.
-    load_scorer(model.model)
+    load_scorer(chosen_folder(model))
     console, table = Console(highlight=False, markup=False, emoji=False), FlagTable()
     source = PostSource(file, mapping, encoding)
     records = source.readable()
@@ -42,7 +52,17 @@ def demo(
         for flag in stream.send(as_message(*record) for record in records):
             table.write(flag)
             categories[flag.category] += 1
-    totals = f"{stream.sent:,} records in, {categories.total():,} flags out, {stream.dead:,} dead letters."
-    console.print(f"\n{totals}", style="bold")
-    console.print(", ".join(f"{category} {count}" for category, count in categories.most_common()))
+        totals = f"{stream.sent:,} records in, {categories.total():,} flags out, {stream.dead:,} dead letters."
+        console.print(f"\n{totals}", style="bold")
+        console.print(", ".join(f"{category} {count}" for category, count in categories.most_common()))
+        if options.review:
+            stream.review(ReviewSettings(port=options.port), _open_page)
     source.finish()
+
+
+def _open_page(url: str) -> None:
+    import webbrowser
+
+    print(f"\nThe review page is at {url}. Ctrl-C ends the demo.", flush=True)
+    if sys.stdout.isatty():
+        webbrowser.open(url)

@@ -39,14 +39,14 @@ def evaluate(
 
     from jointedi_core.detector import Detector
     from jointedi_core.lexicon.loading import load_lexicon
-    from jointedi_core.models.loading import load_scorer
+    from jointedi_core.models.loading import load_chosen
     from jointedi_training.datasets.spans import read_labelled
     from jointedi_training.evaluation.own_labels import evaluate_own_labels
     from jointedi_training.evaluation.suite import evaluate_on_data
 
     if options.report:
         from jointedi_training.evaluation.html_report import write_report
-    scorer = load_scorer(model.model, model.device)
+    scorer = load_chosen(model)
     detector = Detector(scorer, load_lexicon(lexicon), policy)
     if file:
         sections = evaluate_own_labels(detector, read_labelled(file, encoding.encoding), options.precision)

@@ -8,10 +8,9 @@ from typing import Annotated
 import typer
 from pydantic import Field
 
-from jointedi_agents.settings import CacheSettings, RemoteSettings
 from jointedi_cli.flag_output import FormatSettings
 from jointedi_cli.options import UsageError
-from jointedi_cli.output import complain
+from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import PostFile, PostSource, batched
 from jointedi_core.categories import parse_category
 from jointedi_core.policy import Policy
@@ -61,7 +60,7 @@ def list_entries(settings: LexiconSettings) -> None:
     from jointedi_core.lexicon.rows import write_entries
 
     lexicon = load_lexicon(settings)
-    _write_for_spreadsheets()
+    write_for_spreadsheets()
     write_entries(lexicon.entries, sys.stdout)
 
 
@@ -87,7 +86,7 @@ def try_term(
     model: ModelSettings,
 ) -> None:
     """Show what one entry would flag in your posts."""
-    from jointedi_agents.scorers import open_scorer
+    from jointedi_agents.scorers import scorer_for_a_file
     from jointedi_cli.explanations import write_explanation
     from jointedi_core.detector import Detector
     from jointedi_core.explaining import explain
@@ -98,7 +97,7 @@ def try_term(
         lexicon = load_lexicon(settings).only(row)
     except ValueError as mistake:
         raise UsageError(f"{mistake}; see --meaning and --category.") from None
-    detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), lexicon, policy)
+    detector = Detector(scorer_for_a_file(model), lexicon, policy)
     source = PostSource(file, mapping, encoding)
     posts = matches = flags = 0
     read = (post for _, reading in source.readable() for post in reading.posts)
@@ -126,7 +125,7 @@ def discover(
     from rich.progress import track
 
     from jointedi_core.lexicon.loading import load_lexicon
-    from jointedi_core.models.loading import load_scorer
+    from jointedi_core.models.loading import load_chosen
     from jointedi_training.discovery.discover import discover_terms
     from jointedi_training.discovery.proposal import write_proposals
 
@@ -139,21 +138,16 @@ def discover(
     proposals = discover_terms(
         texts,
         load_lexicon(settings),
-        load_scorer(model.model, model.device),
+        load_chosen(model),
         categories,
         options.top,
         lambda steps, title: track(steps, title, console=Console(stderr=True), disable=not sys.stderr.isatty()),
     )
-    _write_for_spreadsheets()
+    write_for_spreadsheets()
     write_proposals(proposals, sys.stdout)
     if not proposals:
         complain("Nothing to propose: too few posts use the known terms. Try some tens of thousands.")
     source.finish()
-
-
-def _write_for_spreadsheets() -> None:
-    # Without a byte-order mark, Excel reads Chinese as a legacy code page.
-    sys.stdout.reconfigure(encoding="utf-8" if sys.stdout.isatty() else "utf-8-sig")  # type: ignore[union-attr]
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

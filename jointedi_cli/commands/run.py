@@ -1,10 +1,15 @@
+import typer
+
 from jointedi_agents.settings import (
     BatchSettings,
     CacheSettings,
     GroupSettings,
     KafkaSettings,
+    MetricsSettings,
     NewTopicSettings,
+    ProcessSettings,
     RemoteSettings,
+    SampleSettings,
     StartSettings,
     TopicSettings,
 )
@@ -25,12 +30,21 @@ def run(
     model: ModelSettings,
     remote: RemoteSettings,
     cache: CacheSettings,
+    samples: SampleSettings,
+    metrics: MetricsSettings,
+    scale: ProcessSettings,
 ) -> None:
     """Run an agent: posts in, flags out."""
     from jointedi_agents.logs import configure_logs
-    from jointedi_agents.stream.app import StreamSettings, run_stream
+    from jointedi_agents.stream.processes import run_agents
+    from jointedi_agents.stream.settings import StreamSettings
+
+    settings = StreamSettings(
+        kafka, topics, new_topics, group, start, batch, mapping, lexicon, policy, model, remote, cache, samples, metrics
+    )
+    if scale.processes > 1:
+        raise typer.Exit(run_agents(settings, scale.processes))
+    from jointedi_agents.stream.app import run_stream
 
     configure_logs()
-    run_stream(
-        StreamSettings(kafka, topics, new_topics, group, start, batch, mapping, lexicon, policy, model, remote, cache)
-    )
+    run_stream(settings)

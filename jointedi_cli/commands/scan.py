@@ -2,7 +2,6 @@ import sys
 
 from pydantic import Field
 
-from jointedi_agents.settings import CacheSettings, RemoteSettings
 from jointedi_cli.flag_output import FormatSettings, flag_writer
 from jointedi_cli.options import UsageError
 from jointedi_cli.post_files import PostFile, PostSource, batched
@@ -25,7 +24,7 @@ def scan(
     file: PostFile = STDIN,
 ) -> None:
     """Flag the posts of a file, with no broker."""
-    from jointedi_agents.scorers import open_scorer
+    from jointedi_agents.scorers import scorer_for_a_file
     from jointedi_cli.explanations import write_explanation
     from jointedi_core.detector import Detector
     from jointedi_core.explaining import explain
@@ -34,7 +33,7 @@ def scan(
 
     if options.explain and options.format == "csv":
         raise UsageError("--explain writes a table or JSON; drop --format csv.")
-    detector = Detector(open_scorer(model, RemoteSettings(), CacheSettings()), load_lexicon(lexicon), policy)
+    detector = Detector(scorer_for_a_file(model), load_lexicon(lexicon), policy)
     source, write, tally = PostSource(file, mapping, encoding), flag_writer(options.chosen), Tally()
     # A bar would be drawn over the flags.
     records = source.records(progress=not sys.stdout.isatty())

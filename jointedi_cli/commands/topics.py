@@ -7,7 +7,12 @@ def topics(kafka: KafkaSettings, names: TopicSettings, shape: NewTopicSettings, 
     from jointedi_agents.kafka.topics import create_topics, output_topics
     from jointedi_core.lexicon.loading import load_lexicon
 
-    wanted = {names.posts_topic, names.feedback_topic, *output_topics(names, load_lexicon(lexicon))}
+    wanted = {
+        names.posts_topic,
+        names.feedback_topic,
+        names.samples_topic,
+        *output_topics(names, load_lexicon(lexicon)),
+    }
     created = create_topics(kafka, wanted, shape)
     for name in sorted(wanted):
         print(f"{'created' if name in created else 'exists':<8}{name}")

@@ -62,7 +62,8 @@ class PostReader:
             for index, (post, layers) in enumerate(found):
                 if post.texts and (self._mapping.include_private or not any(map(is_private, layers))):
                     post_id = post.id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
-                    posts.append(self._mapped(replace(post, id=post_id, source=source), layers))
+                    placed = Post(post_id, post.texts, post.author_id, post.url, post.created_at, source)
+                    posts.append(self._mapped(placed, layers))
         except Exception as failure:
             return Reading(problem=reason_for(failure))
         return Reading(tuple(posts), other_fields=() if found else tuple(other_fields)[:_MOST_FIELDS_NAMED])

@@ -26,7 +26,7 @@ def read_span(record: FileRecord) -> Span:
     text, meaning = fields.get("text"), fields.get("meaning") or ""
     if not isinstance(text, str) or not isinstance(meaning, str):
         raise UnreadableRecord('it must be like {"text": "…", "start": 0, "end": 4}, and any `meaning` a string')
-    start, end = _offset(fields, "start"), _offset(fields, "end")
+    start, end = whole_number(fields, "start"), whole_number(fields, "end")
     if not start < end <= len(text):
         raise UnreadableRecord(f"{start} to {end} is no span of its {len(text)} characters; count code points")
     for name, size, limit in (
@@ -39,7 +39,7 @@ def read_span(record: FileRecord) -> Span:
     return Span(text, start, end, meaning.strip(), fields)
 
 
-def _offset(fields: dict[str, Any], name: str) -> int:
+def whole_number(fields: dict[str, Any], name: str) -> int:
     if not (number := _WHOLE_NUMBER.fullmatch(str(fields.get(name)).strip())):
         raise UnreadableRecord(f"its `{name}` must be a whole number, 0 or more")
     return int(number[1] or re.sub(r"\D", "", number[2]))

@@ -1,10 +1,11 @@
 """CSV and TSV as spreadsheets save them."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import UNDECODED, WRONG_ENCODING
@@ -12,7 +13,8 @@ from jointedi_core.limits import RECORD_BYTES
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 20
-_FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+# With any apostrophes before it, so that the guard can be told from the text.
+_NEEDS_GUARD = re.compile(r"[' ]*[=+\-@\t\r\n＝＋－＠]|'*\d{16,}$")
 
 csv.field_size_limit(RECORD_BYTES)
 
@@ -105,5 +107,20 @@ def _is_data(row: _Header, readings: list[_Header]) -> bool:
 
 
 def as_cell(value: object) -> object:
-    """An apostrophe stops a spreadsheet from running text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_START) else value
+    """An apostrophe stops a spreadsheet from running text as a formula, or rounding a 19-digit id."""
+    return f"'{value}" if isinstance(value, str) and _NEEDS_GUARD.match(value) else value
+
+
+def from_cell(cell: str) -> str:
+    """Undoes `as_cell`."""
+    return cell[1:] if cell.startswith("'") and _NEEDS_GUARD.match(cell) else cell
+
+
+class SpreadsheetWriter:
+    def __init__(self, file: BinaryIO, header: Sequence[str]) -> None:
+        # Without a byte-order mark, Excel reads Chinese as a legacy code page.
+        self._writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
+        self._writer.writerow(header)
+
+    def write(self, values: Iterable[object]) -> None:
+        self._writer.writerow(map(as_cell, values))

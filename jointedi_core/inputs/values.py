@@ -15,7 +15,7 @@ from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
 # The three bytes of half a surrogate pair, which a client that cut an emoji in two may have written.
 _HALF_AN_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _JSON_KINDS = ("json", "jsonl", "ndjson")
-_TABLE_KINDS = ("csv", "tsv", "tab")
+TABLE_KINDS = ("csv", "tsv", "tab")
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"\]]|$))')
 # An array; or an object whose first line ends where no whole record can.
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[|\{(?:.*[\[{,])?\s*$)")
@@ -44,7 +44,7 @@ def values_in(file: TextIO, path: Path, text_columns: Sequence[str], advice: str
     kind = kind_of(path)
     if kind in ("xlsx", "xls", "ods", "parquet", "avro", "zip"):
         raise JointEDIError(f"{path} is a .{kind} file; save it as CSV or JSON Lines.")
-    if kind in _TABLE_KINDS:
+    if kind in TABLE_KINDS:
         rows = read_table(_table_lines(file, path), text_columns, str(path), advice)
         yield from (FileRecord(*row) for row in rows)
         return

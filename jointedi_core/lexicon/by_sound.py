@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from ahocorasick_rs import AhoCorasick
+
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.match import Hit
+from jointedi_core.text.characters import LazyTable
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN, HAN_RANGE
 from jointedi_core.text.segmenting import words_over
@@ -20,6 +23,8 @@ _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
 _EVERYDAY = frozenset(
     "的了是在和有我你他她它们这那个不没也都就又还再够比老谁见要会过去来到说啊吗吧呢给而把被人男女同黑白"
 )
+_NOT_HAN_UNIT = re.compile(rf" ?([a-z]+) ?|([^\0-\x7f。、“”…{HAN_RANGE}])")
+_PRIVATE_USE = 0xE000
 _GENDER_SIGN = re.compile("[♀♂]")
 
 
@@ -39,17 +44,43 @@ class SoundIndex:
                 for form in filter(_DISTINCTIVE.fullmatch, {fold(form) for form in (entry.term, *entry.forms)}):
                     self._senses[form] += (entry,)
         self._root = _Node()
+        self._reach = max(map(len, self._senses), default=0)
+        letters: defaultdict[str, str] = defaultdict(lambda: chr(_PRIVATE_USE + len(letters)))
+        spelt = []
         for term in sorted(self._senses):
             for sound in sounds_of_term(term):
+                spelt.append("".join(letters[syllable] for syllable in sound))
                 node = self._root
                 for syllable in sound:
                     node = node.next.setdefault(syllable, _Node())
                 node.terms.append(term)
+        # With a letter for each syllable, Aho-Corasick finds the few places where the trie need be walked.
+        self._as_letters = LazyTable(lambda han: letters.get(sounds_of(han)[0][0], " ") if HAN.match(han) else " ")
+        self._search = AhoCorasick(spelt)
 
     def hits(self, folded: str) -> Iterator[Hit]:
+        left = right = 0
+        for start, end in sorted(self._stretches(folded)):
+            if start > right:
+                yield from self._walk(folded, left, right)
+                left = start
+            right = max(right, end)
+        yield from self._walk(folded, left, right)
+
+    def _stretches(self, folded: str) -> Iterator[tuple[int, int]]:
+        """Characters that sound like a term, and those on each side of any pinyin or emoji."""
+        heard = self._search.find_matches_as_indexes(folded.translate(self._as_letters), overlapping=True)
+        yield from ((start, end) for _, start, end in heard)
+        for unit in _NOT_HAN_UNIT.finditer(folded):
+            if sounds_of(unit[unit.lastindex or 0]):
+                start, end = unit.span()
+                before, after = folded[max(0, start - self._reach) : start], folded[end : end + self._reach]
+                yield start - _leading_han(before[::-1]), end + _leading_han(after)
+
+    def _walk(self, folded: str, left: int, right: int) -> Iterator[Hit]:
         # Each is a term partly heard: where it began, and the node that it has reached.
         under_way: list[tuple[int, _Node]] = []
-        for unit in _UNIT.finditer(folded):
+        for unit in _UNIT.finditer(folded, left, right):
             start, end = unit.span(unit.lastindex or 0)
             under_way.append((start, self._root))
             under_way = [
@@ -61,6 +92,10 @@ class SoundIndex:
             for began, node in under_way:
                 if node.terms and (term := _disguised_term(folded, began, end, node.terms)):
                     yield Hit(began, end, self._senses[term], heard=term)
+
+
+def _leading_han(text: str) -> int:
+    return next((index for index, character in enumerate(text) if not HAN.match(character)), len(text))
 
 
 def _follow(node: _Node, sound: Sound) -> _Node | None:

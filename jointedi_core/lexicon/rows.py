@@ -10,7 +10,7 @@ from typing import Any, TextIO, get_args
 
 from jointedi_core.categories import SEVERITIES, parse_category, slug
 from jointedi_core.context import language_of
-from jointedi_core.inputs.tables import as_cell
+from jointedi_core.inputs.tables import as_cell, from_cell
 from jointedi_core.lexicon.entry import Entry, Inflect
 from jointedi_core.lexicon.inflections import GAP
 from jointedi_core.limits import MEANING_CHARACTERS, TERM_CHARACTERS
@@ -25,8 +25,6 @@ _LANGUAGES = {"en": "en", "english": "en", "zh": "zh", "chinese": "zh", "中文"
 _YES_NO = dict.fromkeys(("yes", "y", "true", "on", "1", "是"), True) | dict.fromkeys(
     ("no", "n", "false", "off", "0", "否"), False
 )
-# What `as_cell` put before a cell that would run as a formula.
-_GUARD = re.compile(r"^'(?=[=+@-])")
 
 
 def parse_cells(cells: dict[str, str]) -> dict[str, Any]:
@@ -37,7 +35,7 @@ def parse_cells(cells: dict[str, str]) -> dict[str, Any]:
             raise ValueError(f"there is no column {column}; did you mean {meant}?")
     given: dict[str, Any] = {}
     for column in _KNOWN_COLUMNS:
-        if cell := _GUARD.sub("", cells.get(column, "").strip()):
+        if cell := from_cell(cells.get(column, "").strip()):
             given[column] = _parse_cell(column, cell)
     if "term" not in given:
         raise ValueError("the term is empty")

@@ -8,20 +8,32 @@ from pathlib import Path
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
-from jointedi_core.settings import Device
+from jointedi_core.models.registry import BUNDLED_MODEL, Registry
+from jointedi_core.settings import Device, ModelSettings
 
-BUNDLED_MODEL = Path(__file__).with_name("bundled")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
-def load_scorer(model: str | Path | None = None, device: Device = "cpu") -> LocalScorer:
+def chosen_folder(settings: ModelSettings) -> Path:
+    """That of `--model`, or of the model in service."""
+    registry = Registry(settings.state_dir)
+    if settings.model is None:
+        return registry.folder_of(registry.in_service())
+    return registry.find(settings.model) or _locate(settings.model)
+
+
+def load_chosen(settings: ModelSettings) -> LocalScorer:
+    return load_scorer(chosen_folder(settings), settings.device, compiled=settings.compile)
+
+
+def load_scorer(model: str | Path | None = None, device: Device = "cpu", *, compiled: bool = False) -> LocalScorer:
     """`model` is a folder or a Hugging Face id; without one, the bundled model."""
     folder = BUNDLED_MODEL if model is None else _locate(str(model))
     manifest = Manifest.read(folder)
     if device == "auto" and not (shutil.which("nvidia-smi") and find_spec("torch")):
         device = "cpu"
     try:
-        return _load(folder, manifest, device)
+        return _load(folder, manifest, device, compiled)
     except ModuleNotFoundError as error:
         raise JointEDIError(
             f'This model or device needs {error.name}; run `pip install ".[torch]"` in a clone of JointEDI.'
@@ -50,7 +62,7 @@ def _locate(model: str) -> Path:
         ) from None
 
 
-def _load(folder: Path, manifest: Manifest, device_name: Device) -> LocalScorer:
+def _load(folder: Path, manifest: Manifest, device_name: Device, compiled: bool) -> LocalScorer:
     if manifest.architecture == "seq2seq":
         from jointedi_core.models.seq2seq.scorer import Seq2SeqScorer
         from jointedi_core.models.torch_support import choose_device
@@ -61,7 +73,7 @@ def _load(folder: Path, manifest: Manifest, device_name: Device) -> LocalScorer:
         from jointedi_core.models.torch_support import choose_device
 
         if (device := choose_device(device_name)).type == "cuda":
-            return TorchScorer.load(folder, manifest, device)
+            return TorchScorer.load(folder, manifest, device, compiled=compiled)
     from jointedi_core.models.compact.onnx_scorer import OnnxScorer
 
     return OnnxScorer(folder, manifest)

@@ -19,7 +19,7 @@ _IRREGULAR = re.compile("\uffff")
 _TABLE_LIMIT = 100_000
 
 
-class _Table(dict[int, str]):
+class LazyTable(dict[int, str]):
     """For str.translate, filled as characters are met."""
 
     def __init__(self, convert: Callable[[str], str]) -> None:
@@ -64,9 +64,9 @@ def _plain_letter(character: str) -> str:
     return character
 
 
-_LEGIBLE = _Table(_make_legible)
-_FOLDED = _Table(lambda character: _make_legible(character).casefold())
-_FOLDED_IN_PLACE = _Table(
+_LEGIBLE = LazyTable(_make_legible)
+_FOLDED = LazyTable(lambda character: _make_legible(character).casefold())
+_FOLDED_IN_PLACE = LazyTable(
     lambda character: folded if len(folded := _FOLDED[ord(character)]) == 1 else _IRREGULAR.pattern
 )
 

@@ -13,6 +13,8 @@ from jointedi_core.text.spelling import restorations
 # Not the punctuation that ends a clause: a term does not reach across that.
 _BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGE}])[ *._~+/\\|·•^=&#丶-]{{1,3}}(?=[{HAN_RANGE}])")
 _BETWEEN_WORDS = re.compile(r"\s{2,}|[^\S ]|(?<=[a-z0-9])(?:[-_]| ?👏 ?| \*{1,2}|\*{1,2} )(?=[a-z0-9])")
+# Most posts hold none, and are spared that search.
+_SIGNS_OF_GAPS = ("  ", "-", "_", "*", "👏")
 _CLAUSE_REACH = 200
 
 
@@ -22,8 +24,9 @@ class Folded:
         traced = fold_characters(typed)
         if known_words:
             traced = traced.edit(restorations(traced.text, known_words))
-        # A blank line parts two paragraphs, and no phrase spans it.
-        traced = traced.rewrite(_BETWEEN_WORDS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
+        if not traced.text.isprintable() or any(map(traced.text.__contains__, _SIGNS_OF_GAPS)):
+            # A blank line parts two paragraphs, and no phrase spans it.
+            traced = traced.rewrite(_BETWEEN_WORDS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
         gaps = [] if traced.text.isascii() else [gap.span() for gap in _BETWEEN_HAN.finditer(traced.text)]
         removed = accumulate(end - start for start, end in gaps)
         self._closed_gaps = [end - total for (_, end), total in zip(gaps, removed, strict=True)]

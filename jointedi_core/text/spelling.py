@@ -42,6 +42,9 @@ _LATIN = re.compile("[a-z]")
 def restorations(text: str, known: Container[str]) -> Iterator[tuple[int, int, str]]:
     """The span of each disguised word in `text`, and the known word that it reads as."""
     for suspect in _SUSPECT_WORD.finditer(text):
+        # Handles are the commonest suspects by far.
+        if suspect[0][1:].isalpha() and suspect[0][0] == "@":
+            continue
         if all(part in known for part in suspect[0].split("-")):
             continue
         start, end = suspect.span()

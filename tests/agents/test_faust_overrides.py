@@ -1,12 +1,13 @@
 import hashlib
 import inspect
+from types import SimpleNamespace
 
 import faust
 from faust.transport.consumer import Consumer
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 from faust.transport.drivers.aiokafka import Consumer as DriverConsumer
 
-from jointedi_agents.stream.faust_overrides import Ledger
+from jointedi_agents.stream.faust_overrides import Bundle, Ledger
 
 # What is overridden, and the code whose use of it the overrides rely on.
 RELIED_ON = {
@@ -29,11 +30,15 @@ def test_faust_is_as_it_was_when_the_overrides_were_written():
 
 def test_commits_cross_gaps_but_never_a_record_that_is_not_acknowledged():
     ledger = Ledger()
-    for offset in (3, 4, 90, 91, 500):
-        ledger.fetched(offset, 10)
-    acknowledged = {4, 90, 500}
-    assert ledger.settle(acknowledged) is None
-    acknowledged.add(3)
-    assert (ledger.settle(acknowledged), acknowledged, ledger.bytes) == (91, {500}, 20)
-    acknowledged.add(91)
-    assert (ledger.settle(acknowledged), ledger.first) == (501, None)
+    bundles = [
+        Bundle.of([SimpleNamespace(offset=offset, value=b"x") for offset in offsets])
+        for offsets in ([3], [4, 90], [91], [200, 500])
+    ]
+    for bundle in bundles:
+        ledger.fetched(bundle)
+    bundles[1].done = bundles[3].done = True
+    assert (ledger.settle(), ledger.first) == (None, 3)
+    bundles[0].done = True
+    assert (ledger.settle(), ledger.first) == (91, 91)
+    bundles[2].done = True
+    assert (ledger.settle(), ledger.first, ledger.bytes) == (501, None, 0)

@@ -6,10 +6,12 @@ from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
 from jointedi_agents.brokers.process import free_port
+from jointedi_agents.serving import check_exposure
 from jointedi_agents.settings import RemoteSettings, WorkerSettings
 from jointedi_agents.worker.batcher import Batcher
 from jointedi_agents.worker.client import ModelCrash, RemoteScorer
-from jointedi_agents.worker.server import check_exposure, create_app
+from jointedi_agents.worker.pool import WorkerPool
+from jointedi_agents.worker.server import create_app
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.limits import WORKER_REQUEST_BYTES, WORKER_REQUEST_CANDIDATES
 from jointedi_core.scorer import Candidate
@@ -120,4 +122,14 @@ def test_an_absent_worker_convicts_no_request():
 @pytest.mark.parametrize(("token", "cause"), [(None, "JOINTEDI_WORKER_TOKEN"), ("t", "in clear")])
 def test_beyond_loopback_it_wants_a_token_and_tls(token, cause):
     with pytest.raises(JointEDIError, match=cause):
-        check_exposure(WorkerSettings(host="0.0.0.0", worker_token=token))
+        check_exposure(WorkerSettings(host="0.0.0.0", worker_token=token).listener)
+
+
+def test_a_pool_shares_a_batch_out_and_outlasts_a_worker():
+    absent = RemoteScorer(RemoteSettings(worker=f"http://127.0.0.1:{free_port()}"))
+    one, other = FixedScorer(version="one"), FixedScorer(version="other")
+    pool = WorkerPool([absent, one, other])
+    assert [verdict.model_version for verdict in pool.score([ONE] * 5)] == ["one"] * 4 + ["other"]
+    assert (pool.version, pool.score([])) == ("one", [])
+    with pytest.raises(ScorerUnavailable):
+        WorkerPool([absent, absent]).score([ONE])

@@ -9,8 +9,9 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.encoding import CandidateEncoder, Reserved
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.torch_scorer import TorchScorer
-from jointedi_core.models.loading import BUNDLED_MODEL, load_scorer
+from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_training.compact.export import export_onnx
 from jointedi_training.datasets.corpus import written_examples
 

@@ -29,7 +29,7 @@ class Learner(Protocol):
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor: ...
 
-    def dev_score(self) -> float:
+    def dev_score(self) -> float | None:
         """Higher is better."""
 
 
@@ -75,15 +75,15 @@ def fit(
             total += loss.item()
             if done > 1 - recipe.averaged and step % _AVERAGE_EVERY == 0:
                 _add_to_average(standing, trained)
-            if not console.is_terminal and step % 100 == 0:
+            if not console.is_terminal and step % min(100, -(-len(batches) // 5)) == 0:
                 console.log(f"{title}: step {step} of {len(batches)}, loss {total / step:.4f}")
 
         network.eval()
         with torch.no_grad(), autocast:
             score = learner.dev_score()
-        console.log(f"{title}: loss {total / len(batches):.4f}, dev score {score:.4f}")
+        console.log(f"{title}: loss {total / len(batches):.4f}" + ("" if score is None else f", dev score {score:.4f}"))
         standing.epochs_done = epoch + 1
-        if recipe.patience and score > standing.best_score:
+        if recipe.patience and score is not None and score > standing.best_score:
             standing.best_score, standing.best_epoch = score, epoch + 1
             standing.kept = {name: weight.detach().clone() for name, weight in trained.items()}
         _save(checkpoint, recipe, network, optimizer, standing)

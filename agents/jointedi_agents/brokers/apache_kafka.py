@@ -74,7 +74,7 @@ class ApacheKafka(Process):
         config = folder / "server.properties"
         config.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         java = [*_JAVA, "-cp", f"{kafka_jars()}/*"]
-        if not (folder / "data" / "meta.properties").exists():
+        if not Path(str(settings["log.dirs"]), "meta.properties").exists():
             cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
             options = [f"--cluster-id={cluster}", "--config", str(config), *format_options]
             _run([*java, "kafka.tools.StorageTool", "format", *options], "Kafka could not format its storage")

@@ -66,14 +66,14 @@ class Process:
             self.wait_for(lambda: self.output().count(self._ready_when) > earlier)
         return self
 
-    def wait_for(self, condition: Callable[[], object], seconds: float = 180) -> None:
+    def wait_for(self, condition: Callable[[], object], seconds: float = 180, every: float = 0.1) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
             if not self.running or time.monotonic() > deadline:
                 state = "timed out" if self.running else "ended"
                 self.kill()
                 raise JointEDIError(f"{self.log.stem} {state}; see {self.log}, which ends: {self.output()[-600:]}")
-            time.sleep(0.1)
+            time.sleep(every)
 
     def signal(self, number: signal.Signals) -> None:
         if self._child:

@@ -43,6 +43,16 @@ class RedisStore:
     def flush(self) -> None:
         self._writer.submit(lambda: None).result()
 
+    def check(self) -> None:
+        """The one method that tells of a failure."""
+        try:
+            self._redis.set("jointedi:check", "", ex=1)
+            self._redis.get("jointedi:check")
+        except (redis.RedisError, OSError) as error:
+            refused = isinstance(error, redis.AuthenticationError | redis.ResponseError)
+            fix = "check --redis-password and its rights" if refused else "start it, or check --redis and --redis-ca"
+            raise JointEDIError(f"Redis does not answer ({type(error).__name__}); {fix}.") from None
+
     def _write(self, entries: Mapping[bytes, bytes]) -> None:
         if time.monotonic() < self._resting_until:
             return

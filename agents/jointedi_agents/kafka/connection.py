@@ -73,12 +73,15 @@ def admin_client(settings: KafkaSettings) -> Any:
     return _client(KafkaAdminClient, settings)
 
 
-def producer_client(settings: KafkaSettings) -> Any:
+def producer_client(settings: KafkaSettings, patience_seconds: int = 120) -> Any:
     return _client(
         KafkaProducer,
         settings,
         acks="all",
         linger_ms=20,
+        delivery_timeout_ms=1000 * patience_seconds,
+        request_timeout_ms=250 * patience_seconds,
+        max_block_ms=500 * patience_seconds,
         batch_size=256 * 1024,
         max_request_size=MESSAGE_BYTES,
         allow_auto_create_topics=False,

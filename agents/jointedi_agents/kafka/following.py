@@ -1,8 +1,9 @@
 """Reading topics without joining a group."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client
@@ -27,34 +28,39 @@ def until_end(consumer: Any) -> Iterator[Any]:
         yield from (record for record in poll(consumer) if record.offset < ends[record.topic, record.partition])
 
 
-def read_flags(kafka: KafkaSettings, topics: TopicSettings, *, from_start: bool, follow: bool) -> Iterator[Flag]:
-    with consumer_client(kafka) as consumer:
-        if not _assign_flag_topics(consumer, kafka, topics):
-            raise JointEDIError(
-                f"Kafka at {kafka.broker} has no topic {topics.flags_topic}; check the name, or run `jointedi topics`."
-            )
-        if not from_start:
-            consumer.seek_to_end()
-        records = _for_ever(consumer, kafka, topics) if follow else until_end(consumer)
-        yield from filter(None, (Flag.from_json(record.value or b"") for record in records))
-
-
-def _for_ever(consumer: Any, kafka: KafkaSettings, topics: TopicSettings) -> Iterator[Any]:
+def for_ever(consumer: Any, kafka: KafkaSettings, wanted: Callable[[str], bool]) -> Iterator[list[Any]]:
+    """What each poll brings, which may be nothing."""
     while True:
         deadline = time.monotonic() + _LOOK_FOR_TOPICS_SECONDS
         while time.monotonic() < deadline:
-            yield from poll(consumer)
+            yield list(poll(consumer))
         # A new area in the lexicon is a new topic. The consumer outlasts a broker that is away.
         with suppress(JointEDIError):
-            _assign_flag_topics(consumer, kafka, topics)
+            assign_topics(consumer, kafka, wanted)
 
 
-def _assign_flag_topics(consumer: Any, kafka: KafkaSettings, topics: TopicSettings) -> bool:
-    names = filter(topics.is_flags_topic, existing_topics(kafka))
+def read_flags(kafka: KafkaSettings, topics: TopicSettings, *, from_start: bool, follow: bool) -> Iterator[Flag]:
+    with consumer_client(kafka) as consumer:
+        assign_flag_topics(consumer, kafka, topics)
+        if not from_start:
+            consumer.seek_to_end()
+        polls = for_ever(consumer, kafka, topics.is_flags_topic) if follow else [until_end(consumer)]
+        yield from filter(None, (Flag.from_json(record.value or b"") for record in chain.from_iterable(polls)))
+
+
+def assign_flag_topics(consumer: Any, kafka: KafkaSettings, topics: TopicSettings) -> None:
+    assign_topics(consumer, kafka, topics.is_flags_topic)
+    if not consumer.assignment():
+        raise JointEDIError(
+            f"Kafka at {kafka.broker} has no topic {topics.flags_topic}; check the name, or run `jointedi topics`."
+        )
+
+
+def assign_topics(consumer: Any, kafka: KafkaSettings, wanted: Callable[[str], bool]) -> None:
+    names = filter(wanted, existing_topics(kafka))
     partitions = {partition for name in names for partition in partitions_of(consumer, name)}
     if partitions - consumer.assignment():
         positions = {partition: consumer.position(partition) for partition in consumer.assignment() & partitions}
         consumer.assign(list(partitions))
         for partition, position in positions.items():
             consumer.seek(partition, position)
-    return bool(partitions)

@@ -6,6 +6,7 @@ from typing import Any
 
 from kafka import TopicPartition
 from kafka import errors as kafka_errors
+from kafka.admin import ConfigResource, ConfigResourceType
 from kafka.structs import OffsetAndMetadata
 
 from jointedi_agents.kafka.connection import MESSAGE_BYTES, admin_client, consumer_client
@@ -58,6 +59,13 @@ def existing_topics(kafka: KafkaSettings) -> list[str]:
         return list(admin.list_topics())
 
 
+def compacted_topics(kafka: KafkaSettings, names: Collection[str]) -> list[str]:
+    with admin_client(kafka) as admin:
+        resources = [ConfigResource(ConfigResourceType.TOPIC, name, ["cleanup.policy"]) for name in names]
+        configs = admin.describe_configs(resources, config_filter="all")["topic"]
+    return sorted(name for name in names if "compact" in configs[name]["cleanup.policy"]["value"])
+
+
 def require_topic(kafka: KafkaSettings, name: str) -> None:
     if name not in existing_topics(kafka):
         raise JointEDIError(f"Kafka at {kafka.broker} has no topic {name}; check the name, or run `jointedi topics`.")
@@ -79,5 +87,7 @@ def start_new_group_at_end(kafka: KafkaSettings, group: str, topic: str) -> None
 
 def lag(consumer: Any, topic: str) -> int:
     """How many records of the topic the consumer's group has yet to commit."""
-    ends = consumer.end_offsets(partitions_of(consumer, topic))
-    return sum(end - (consumer.committed(partition) or 0) for partition, end in ends.items())
+    partitions = partitions_of(consumer, topic)
+    # What retention has deleted is no longer to do.
+    starts, ends = consumer.beginning_offsets(partitions), consumer.end_offsets(partitions)
+    return sum(ends[each] - max(starts[each], consumer.committed(each) or 0) for each in partitions)

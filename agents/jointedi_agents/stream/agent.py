@@ -1,82 +1,94 @@
-"""The agent: take a batch, decide, publish, and only then acknowledge."""
+"""The agent: take a batch, match, judge, publish, and only then acknowledge."""
 
 import asyncio
-import os
-from dataclasses import asdict
-from typing import Any, NoReturn
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
 
-from jointedi_agents.cache.scorer import CachedScorer
-from jointedi_agents.logs import describe, log
+from jointedi_agents.logs import describe, end_process, log
+from jointedi_agents.observe import metrics
+from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.settings import BatchSettings
-from jointedi_agents.stream.deciding import Decider, Incoming, Outgoing
-from jointedi_agents.stream.live_lexicon import LiveLexicon
+from jointedi_agents.stream.deciding import Batch, Decider, Outgoing
+from jointedi_agents.stream.faust_overrides import acknowledge
 from jointedi_agents.stream.publishing import publish
+from jointedi_agents.stream.totals import Totals
 from jointedi_core.batches import batches_by_size
-from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
-from jointedi_core.judging import Outcome, Tally
-from jointedi_core.policy import Policy
 
 # Flags can be a hundred times the size of their posts, and a batch holds all of its own at once.
 _BATCH_BYTES = 2**20
+# One in each stage.
+_BATCHES_AT_ONCE = 3
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2.0
 
 
 class Agent:
-    def __init__(
-        self, decider: Decider, scorer: CachedScorer, lexicon: LiveLexicon, policy: Policy, batch: BatchSettings
-    ) -> None:
-        self.lexicon = lexicon
+    def __init__(self, decider: Decider, totals: Totals, batch: BatchSettings) -> None:
         self._decider = decider
-        self._scorer = scorer
-        self._policy = policy
+        self._totals = totals
         self._batch = batch
-        self._tally = Tally()
-        self._reported = 0
+        self._under_way: set[asyncio.Task[None]] = set()
+        # A lock is granted in the order of asking, so no batch overtakes another.
+        self._stages: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._pause_seconds = _FIRST_PAUSE_SECONDS
 
     async def consume(self, stream: Any) -> None:
-        try:
+        bundles = self._batch.batch_records // stream.app.bundle_records
+        async with _ending_the_process():
             # `take` acknowledges even a batch that raised.
-            async for events in stream.noack_take(self._batch.batch_records, within=self._batch.batch_seconds):
-                for part in batches_by_size(events, lambda event: len(event.message.value or b""), _BATCH_BYTES):
-                    await self.handle(stream, part)
-        except JointEDIError as error:
-            end_process(str(error))
-        except Exception as error:
-            # Faust would restart the agent, and go on to commit past this batch.
-            end_process(f"Unexpected {describe(error)}")
+            async for events in stream.noack_take(bundles, within=self._batch.batch_seconds):
+                for part in batches_by_size(events, lambda event: event.message.value.size, _BATCH_BYTES):
+                    if len(self._under_way) >= _BATCHES_AT_ONCE:
+                        await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
+                    self._under_way.add(task := asyncio.create_task(self.handle(stream, part)))
+                    task.add_done_callback(self._under_way.discard)
 
     async def handle(self, stream: Any, events: list[Any]) -> None:
-        outcomes, outgoing = await self._decide([event.message for event in events])
-        await publish(stream.app.producer, outgoing, self._pause)
-        for event in events:
-            await stream.ack(event)
-        for outcome in outcomes:
-            self._tally.add(outcome)
+        records = [record for event in events for record in event.message.value.records]
+        async with _ending_the_process():
+            async with self._stage("match"):
+                batch = await asyncio.to_thread(self._decider.match, records)
+            async with self._stage("judge"):
+                outgoing = await self._decide(batch)
+            async with self._stage("publish"):
+                await publish(stream.app.producer, outgoing, self._pause)
+                await acknowledge(stream, events)
+            self._totals.add(batch.outcomes)
         self._pause_seconds = _FIRST_PAUSE_SECONDS
+        HEALTH.ready = True
 
-    def report(self) -> None:
-        if self._tally.records != self._reported:
-            self._reported = self._tally.records
-            log.info("Totals", **asdict(self._tally), cached=self._scorer.hits, scored=self._scorer.scored)
+    @asynccontextmanager
+    async def _stage(self, name: str) -> AsyncIterator[None]:
+        async with self._stages[name]:
+            with metrics.STAGE_SECONDS.labels(name).time():
+                yield
+            HEALTH.beat()
 
-    async def _decide(self, records: list[Incoming]) -> tuple[list[Outcome], list[Outgoing]]:
+    async def _decide(self, batch: Batch) -> list[Outgoing]:
         while True:
-            detector = Detector(self._scorer, self.lexicon.current, self._policy)
             try:
-                return await asyncio.to_thread(self._decider.decide, detector, records)
+                return await asyncio.to_thread(self._decider.decide, batch)
             except ScorerUnavailable as error:
                 await self._pause(str(error))
 
     async def _pause(self, cause: str) -> None:
         log.warning("Holding the batch, and trying again", cause=cause)
+        metrics.RETRIES.inc()
+        HEALTH.beat()
+        HEALTH.ready = False
         await asyncio.sleep(self._pause_seconds)
         self._pause_seconds = min(2 * self._pause_seconds, _LONGEST_PAUSE_SECONDS)
 
 
-def end_process(reason: str) -> NoReturn:
-    """At once, so that nothing more is committed."""
-    log.critical("Stopping; uncommitted posts will be read again", cause=reason)
-    os._exit(1)
+@asynccontextmanager
+async def _ending_the_process() -> AsyncIterator[None]:
+    """Faust would restart the agent, and leave its batch unjudged."""
+    try:
+        yield
+    except JointEDIError as error:
+        end_process(str(error))
+    except Exception as error:
+        end_process(f"Unexpected {describe(error)}")

@@ -2,62 +2,42 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 import faust
 
 from jointedi_agents.kafka.connection import MESSAGE_BYTES, kafka_tls
 from jointedi_agents.kafka.topics import create_topics, output_topics, require_topic, start_new_group_at_end
-from jointedi_agents.logs import describe, log
-from jointedi_agents.scorers import open_scorer
-from jointedi_agents.settings import (
-    BatchSettings,
-    CacheSettings,
-    GroupSettings,
-    KafkaSettings,
-    NewTopicSettings,
-    RemoteSettings,
-    StartSettings,
-    TopicSettings,
-)
-from jointedi_agents.stream.agent import Agent, end_process
+from jointedi_agents.logs import describe, end_process, log
+from jointedi_agents.observe.lag import report_lag
+from jointedi_agents.observe.metrics import show_version
+from jointedi_agents.observe.probes import HEALTH, serve_probes
+from jointedi_agents.scorers import open_model, with_cache
+from jointedi_agents.settings import KafkaSettings
+from jointedi_agents.stream.agent import Agent
 from jointedi_agents.stream.deciding import Decider
 from jointedi_agents.stream.faust_overrides import App, Worker
 from jointedi_agents.stream.live_lexicon import LiveLexicon
-from jointedi_core.errors import ScorerUnavailable
+from jointedi_agents.stream.settings import StreamSettings
+from jointedi_agents.stream.totals import Totals
+from jointedi_core.detector import Detector
+from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.inputs.reader import PostReader
-from jointedi_core.policy import Policy
-from jointedi_core.settings import LexiconSettings, MappingSettings, ModelSettings
 
 _REPORT_SECONDS = 5
-_LEXICON_SECONDS = 1
+_CHECK_SECONDS = 1
+_BUNDLE_RECORDS = 25
 # The largest that fits Kafka's 32 bits of milliseconds: a model outage is no reason to leave the group.
 _POLL_INTERVAL_SECONDS = 2_000_000
 
 
-@dataclass(frozen=True)
-class StreamSettings:
-    kafka: KafkaSettings
-    topics: TopicSettings = field(default_factory=TopicSettings)
-    new_topics: NewTopicSettings = field(default_factory=NewTopicSettings)
-    group: GroupSettings = field(default_factory=GroupSettings)
-    start: StartSettings = field(default_factory=StartSettings)
-    batch: BatchSettings = field(default_factory=BatchSettings)
-    mapping: MappingSettings = field(default_factory=MappingSettings)
-    lexicon: LexiconSettings = field(default_factory=LexiconSettings)
-    policy: Policy = field(default_factory=Policy)
-    model: ModelSettings = field(default_factory=ModelSettings)
-    remote: RemoteSettings = field(default_factory=RemoteSettings)
-    cache: CacheSettings = field(default_factory=CacheSettings)
-
-
 def run_stream(settings: StreamSettings) -> NoReturn:
     kafka, topics = settings.kafka, settings.topics
-    scorer = open_scorer(settings.model, settings.remote, settings.cache)
+    serve_probes(settings.metrics)
+    scorer = with_cache(open_model(settings.model, settings.remote), settings.cache)
     # A wrong token stops the start. A worker that is not up yet does not.
     with suppress(ScorerUnavailable):
-        log.debug("Model", model_version=scorer.version)
+        show_version("model", scorer.version)
     # aiokafka would have a mistyped topic created, and then find it empty.
     require_topic(kafka, topics.posts_topic)
     lexicon = LiveLexicon(
@@ -65,11 +45,20 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     )
     if settings.start.start_from == "latest":
         start_new_group_at_end(kafka, settings.group.group, topics.posts_topic)
-    agent = Agent(Decider(PostReader(settings.mapping), topics), scorer, lexicon, settings.policy, settings.batch)
+    if settings.metrics.metrics_port:
+        report_lag(kafka, settings.group.group, topics.posts_topic)
+    decider = Decider(
+        PostReader(settings.mapping),
+        lambda: Detector(scorer, lexicon.current, settings.policy),
+        topics,
+        _sample_share(settings),
+    )
+    totals = Totals(scorer)
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    app = _create_app(settings, agent, loop)
+    app = _create_app(settings, Agent(decider, totals, settings.batch), loop)
+    _add_chores(app, topics.posts_topic, totals, lexicon)
     # Faust's own command line would start a web server on every interface.
     worker = Worker(app, end_process, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
     try:
@@ -78,8 +67,19 @@ def run_stream(settings: StreamSettings) -> NoReturn:
         end_process(f"Unexpected {describe(error)}")
     finally:
         scorer.store.flush()
-        agent.report()
+        totals.report()
     raise SystemExit(0)
+
+
+def _sample_share(settings: StreamSettings) -> float:
+    """Flags matter more than samples, so the agent goes on without a topic for them."""
+    if settings.samples.sample_share:
+        try:
+            create_topics(settings.kafka, [settings.topics.samples_topic], settings.new_topics)
+        except JointEDIError as obstacle:
+            log.warning("No samples will be sent for review", cause=str(obstacle))
+            return 0
+    return settings.samples.sample_share
 
 
 def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEventLoop) -> faust.App:
@@ -102,6 +102,8 @@ def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEv
         producer_request_timeout=20,
         producer_max_request_size=MESSAGE_BYTES,
         producer_max_batch_size=128 * 1024,
+        # In bundles.
+        stream_buffer_maxsize=128,
         stream_recovery_delay=0,
         table_standby_replicas=0,
         topic_allow_declare=False,
@@ -112,22 +114,27 @@ def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEv
         value_serializer="raw",
         datadir=settings.lexicon.state_dir,
     )
-    # With more than one at a time, commits pass the batch in flight.
+    app.bundle_records = min(_BUNDLE_RECORDS, settings.batch.batch_records)
+    # The agent overlaps its batches itself, and keeps them in order.
     app.agent(app.topic(settings.topics.posts_topic), name="judge", concurrency=1)(agent.consume)
+    return app
 
+
+def _add_chores(app: faust.App, topic: str, totals: Totals, lexicon: LiveLexicon) -> None:
     @app.timer(_REPORT_SECONDS)
     async def report() -> None:
-        agent.report()
+        totals.report()
 
-    @app.timer(_LEXICON_SECONDS)
-    async def follow_lexicon() -> None:
-        await asyncio.to_thread(agent.lexicon.check)
+    @app.timer(_CHECK_SECONDS)
+    async def check() -> None:
+        if app.consumer.is_idle:
+            HEALTH.beat()
+        await asyncio.to_thread(lexicon.check)
 
     @app.on_partitions_assigned.connect
     async def announce(_: faust.App, assigned: set[Any], **__: Any) -> None:
-        log.info("Agent ready", topic=settings.topics.posts_topic, partitions=sorted(tp.partition for tp in assigned))
-
-    return app
+        HEALTH.ready = True
+        log.info("Agent ready", topic=topic, partitions=sorted(tp.partition for tp in assigned))
 
 
 def _credentials(kafka: KafkaSettings) -> Any:

@@ -1,15 +1,17 @@
 """A batch of Kafka records to what must be published for it. Nothing is sent from here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from jointedi_agents.kafka.dead_letters import DeadLetter
 from jointedi_agents.logs import log
+from jointedi_agents.observe import canary
 from jointedi_agents.settings import TopicSettings
 from jointedi_core.detector import Detector
-from jointedi_core.flag import Flag
-from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
-from jointedi_core.judging import Outcome, judge
+from jointedi_core.flag import SAMPLE, Flag
+from jointedi_core.inputs.reader import PostReader, no_text_message
+from jointedi_core.judging import Outcome, check_model, find_terms, judge_terms
+from jointedi_core.lexicon.lexicon import Lexicon
 
 # After this many records with no text field and no post among them, the mapping is in doubt again.
 _TEXTLESS_RUN = 1000
@@ -32,27 +34,50 @@ class Outgoing(NamedTuple):
     fallback: "Outgoing | None" = None
 
 
+class Batch(NamedTuple):
+    records: Sequence[Incoming]
+    # With the lexicon that was in force when the batch was matched.
+    detector: Detector
+    outcomes: list[Outcome]
+
+
 class Decider:
-    def __init__(self, reader: PostReader, topics: TopicSettings) -> None:
+    def __init__(
+        self, reader: PostReader, current_detector: Callable[[], Detector], topics: TopicSettings, sample_share: float
+    ) -> None:
         self._reader = reader
+        self._current_detector = current_detector
         self._topics = topics
+        self._sample_share = sample_share
         self._textless_allowed = 0
 
-    def decide(self, detector: Detector, records: Sequence[Incoming]) -> tuple[list[Outcome], list[Outgoing]]:
-        """Blocks. Raises ScorerUnavailable."""
+    def match(self, records: Sequence[Incoming]) -> Batch:
+        """Blocks."""
+        detector = self._current_detector()
         readings = [self._reader.read_record(r.value, r.key, r.topic, r.partition, r.offset) for r in records]
-        outcomes = judge(detector, readings)
-        self._doubt_mapping(readings, outcomes)
+        batch = Batch(records, detector, find_terms(detector, readings))
+        self._doubt_mapping(batch)
+        return batch
+
+    def decide(self, batch: Batch) -> list[Outgoing]:
+        """Blocks. Raises ScorerUnavailable, and may then be called again."""
+        records, detector, outcomes = batch
+        judge_terms(detector, outcomes)
         outgoing = []
         for record, outcome in zip(records, outcomes, strict=True):
             if outcome.problem:
                 outgoing.append(self._dead_letter(record, outcome.problem))
-            outgoing += (self._flag(flag, record) for flag in outcome.flags)
-        return outcomes, outgoing
+            elif outcome.occurrences:
+                samples = detector.samples(outcome.occurrences, outcome.verdicts, self._sample_share)
+                outgoing += (self._flag(flag, record) for flag in outcome.flags + samples)
+            if _is_canary(record):
+                outgoing.append(self._canary(record, detector))
+        return outgoing
 
-    def _doubt_mapping(self, readings: list[Reading], outcomes: list[Outcome]) -> None:
+    def _doubt_mapping(self, batch: Batch) -> None:
         """Among posts, a record with no text is no post. With none about, it may be one that we cannot read."""
-        if any(reading.posts for reading in readings):
+        outcomes = [o for record, o in zip(batch.records, batch.outcomes, strict=True) if not _is_canary(record)]
+        if any(outcome.reading.posts for outcome in outcomes):
             self._textless_allowed = _TEXTLESS_RUN
             return
         textless = [outcome for outcome in outcomes if outcome.reading.other_fields]
@@ -63,8 +88,11 @@ class Decider:
             log.error(textless[0].problem, dead_lettered=len(textless))
 
     def _flag(self, flag: Flag, record: Incoming) -> Outgoing:
+        topics = self._topics
         return Outgoing(
-            self._topics.flags_topic_for(flag.category, flag.severity, flag.area),
+            topics.samples_topic
+            if flag.type == SAMPLE
+            else topics.flags_topic_for(flag.category, flag.severity, flag.area),
             flag.post_id.encode(),
             flag.to_json(),
             [(name, getattr(flag, name).encode()) for name in ("category", "severity", "area")],
@@ -75,3 +103,13 @@ class Decider:
         letter = DeadLetter(reason, record.topic, record.partition, record.offset, record.key, record.value)
         topic, headers = self._topics.dead_topic, letter.headers()
         return Outgoing(topic, letter.key, letter.value, headers, Outgoing(topic, b"", None, headers))
+
+    def _canary(self, record: Incoming, detector: Detector) -> Outgoing:
+        entry = (detector.lexicon.entries or Lexicon.packaged().entries)[0]
+        answer = canary.answer_to(record.key or b"", check_model(detector.scorer), detector.lexicon.version)
+        topic = self._topics.flags_topic_for(entry.category, entry.severity, entry.area)
+        return Outgoing(topic, record.key, answer, [], self._dead_letter(record, "it is too large for a canary"))
+
+
+def _is_canary(record: Incoming) -> bool:
+    return bool(record.key and record.key.startswith(canary.KEY_PREFIX))

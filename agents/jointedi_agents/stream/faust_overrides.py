@@ -1,10 +1,12 @@
 """Everything that depends on Faust's private methods. tests/agents/test_faust_overrides.py fails when they change."""
 
 import asyncio
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
 import faust
 from aiokafka.errors import KafkaError
@@ -13,41 +15,68 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from jointedi_agents.logs import log
+from jointedi_core.batches import batches_by_size
 
 # Fetching waits while this much is fetched and not yet committed.
 _HELD_BYTES = 64 * 2**20
+_BYTES_PER_RECORD = 600
+_BUNDLE_BYTES = 100_000
+_FETCH_SECONDS = 5
 # Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
 _DRAIN_SECONDS = 20
 
 
+class Bundle(bytes):
+    """Records of one partition, as the value of one Faust message. Faust's cost is per message, and high."""
+
+    records: list[Any]
+    size: int
+    done = False
+
+    @classmethod
+    def of(cls, records: list[Any]) -> Self:
+        bundle = cls(b"bundle")
+        bundle.records, bundle.size = records, sum(len(record.value or b"") for record in records)
+        return bundle
+
+
+async def acknowledge(stream: Any, events: list[Any]) -> None:
+    for event in events:
+        event.message.value.done = True
+        await stream.ack(event)
+
+
 class Ledger:
-    """The records of one partition that were fetched and are not yet committed.
+    """The bundles of one partition that were fetched and are not yet committed.
 
     Faust commits runs of consecutive offsets, and so crawls where transactions or compaction leave
     gaps. Committing past the highest acknowledgement would skip whatever Faust dropped on the way.
     """
 
     def __init__(self) -> None:
-        self._sizes_by_offset: deque[tuple[int, int]] = deque()
+        self._bundles: deque[Bundle] = deque()
         self.bytes = 0
 
     @property
     def first(self) -> int | None:
-        return self._sizes_by_offset[0][0] if self._sizes_by_offset else None
+        return self._bundles[0].records[0].offset if self._bundles else None
 
-    def fetched(self, offset: int, size: int) -> None:
-        self._sizes_by_offset.append((offset, size))
-        self.bytes += size
+    def fetched(self, bundle: Bundle) -> None:
+        self._bundles.append(bundle)
+        self.bytes += _held_bytes(bundle)
 
-    def settle(self, acknowledged: set[int]) -> int | None:
-        """The offset to commit, if it has moved. What it covers is taken out of `acknowledged`."""
+    def settle(self) -> int | None:
+        """The offset to commit, if it has moved."""
         reached = None
-        while self.first in acknowledged:
-            offset, size = self._sizes_by_offset.popleft()
-            acknowledged.remove(offset)
-            self.bytes -= size
-            reached = offset + 1
+        while self._bundles and self._bundles[0].done:
+            bundle = self._bundles.popleft()
+            self.bytes -= _held_bytes(bundle)
+            reached = bundle.records[-1].offset + 1
         return reached
+
+
+def _held_bytes(bundle: Bundle) -> int:
+    return bundle.size + _BYTES_PER_RECORD * len(bundle.records)
 
 
 class ConsumerThread(driver.AIOKafkaConsumerThread):
@@ -72,7 +101,14 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 class Consumer(driver.Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
+        self._last_fetch = 0.0
         super().__init__(*args, **kwargs)
+
+    @property
+    def is_idle(self) -> bool:
+        """With nothing to do, as opposed to stuck."""
+        fetching = time.monotonic() - self._last_fetch < _FETCH_SECONDS
+        return not self.assignment() or (fetching and not any(ledger.bytes for ledger in self._ledgers.values()))
 
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
@@ -82,20 +118,24 @@ class Consumer(driver.Consumer):
             await asyncio.sleep(0.05)
             return {}
         fetched = await super()._getmany(active_partitions, timeout)
+        self._last_fetch = time.monotonic()
+        carriers: dict[Any, list[Any]] = {}
+        least = -(-_BUNDLE_BYTES // self.app.bundle_records)
         for partition, records in fetched.items():
             tp = TP(*partition)
             if records and records[0].offset < max(self._read_offset[tp] or 0, self._committed_offset[tp] or 0):
                 # The log was truncated or made anew. Faust would silently drop all below its old place.
                 log.warning("A partition's offsets went back", partition=tp.partition, offset=records[0].offset)
                 self._forget(tp)
-            ledger = self._ledgers[tp]
-            for record in records:
-                ledger.fetched(record.offset, len(record.value or b""))
-        return fetched
+            for part in batches_by_size(records, lambda record: max(least, len(record.value or b"")), _BUNDLE_BYTES):
+                self._ledgers[tp].fetched(bundle := Bundle.of(part))
+                carriers.setdefault(partition, []).append(replace(part[-1], key=None, value=bundle))
+        return carriers
 
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()
-        return self._ledgers[tp].settle(self._acked_index[tp])
+        self._acked_index[tp].clear()
+        return self._ledgers[tp].settle()
 
     async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
         """The ledger has no use for gaps."""
@@ -129,6 +169,8 @@ class Transport(driver.Transport):
 
 
 class App(faust.App):
+    bundle_records = 1
+
     def _new_transport(self) -> Transport:
         return Transport(self.conf.broker_consumer, self, loop=self.loop)
 

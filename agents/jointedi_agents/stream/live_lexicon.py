@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from jointedi_agents.logs import log
+from jointedi_agents.observe.metrics import show_version
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.history import LexiconHistory
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -39,6 +40,7 @@ class LiveLexicon:
         self._prepare(lexicon)
         LexiconHistory(self._settings.state_dir).keep(lexicon)
         log.info("Lexicon in force", lexicon_version=lexicon.version, entries=len(lexicon.entries))
+        show_version("lexicon", lexicon.version)
         return lexicon
 
     def _stamp(self) -> tuple[int, int, int] | None:

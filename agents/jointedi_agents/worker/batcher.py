@@ -1,9 +1,13 @@
 """Filling the model's batches across callers."""
 
 import asyncio
+import time
 from collections import deque
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
+from jointedi_agents.observe import metrics
+from jointedi_agents.observe.probes import HEALTH
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.limits import WORKER_QUEUE_CANDIDATES
 from jointedi_core.scorer import Candidate, Scorer, Verdict
@@ -17,6 +21,7 @@ class _Request:
     candidates: list[Candidate]
     tokens: int
     answer: asyncio.Future[list[Verdict]]
+    arrived: float = field(default_factory=time.monotonic)
 
 
 class Batcher:
@@ -40,10 +45,17 @@ class Batcher:
         return await request.answer
 
     async def run(self) -> None:
-        while await self._arrival.wait():
+        while True:
             self._arrival.clear()
-            while batch := self._next_batch():
-                await self._answer(batch)
+            if batch := self._next_batch():
+                metrics.WORKER_BATCH.observe(sum(len(request.candidates) for request in batch))
+                with metrics.WORKER_MODEL_SECONDS.time():
+                    await self._answer(batch)
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._arrival.wait(), 1)
+            metrics.show_version("model", self._scorer.version)
+            HEALTH.beat()
 
     def _next_batch(self) -> list[_Request]:
         batch: list[_Request] = []
@@ -52,6 +64,7 @@ class Batcher:
             request = self._waiting.popleft()
             # Its caller may have gone.
             if not request.answer.done():
+                metrics.WORKER_QUEUE_SECONDS.observe(time.monotonic() - request.arrived)
                 batch.append(request)
                 tokens += request.tokens
         return batch

@@ -1,6 +1,5 @@
 """A worker as a Scorer."""
 
-import time
 from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
@@ -18,7 +17,6 @@ from jointedi_core.scorer import Candidate, Verdict
 # Few enough that a slow model answers in time, and many enough to fill a fast one's batch with others'.
 _CANDIDATES_PER_REQUEST = 128
 _TIMEOUT = httpx.Timeout(60, connect=3)
-_VERSION_FRESH_SECONDS = 1
 _DEATHS_THAT_CONVICT = 3
 _Answer = TypeVar("_Answer", bound=BaseModel)
 
@@ -42,16 +40,12 @@ class RemoteScorer:
         self._http = httpx.Client(
             base_url=url, headers=headers, timeout=_TIMEOUT, verify=tls_context(settings.worker_ca), trust_env=False
         )
-        self._version = ""
-        self._version_until = 0.0
         self._deaths: Counter[int] = Counter()
 
     @property
     def version(self) -> str:
-        if time.monotonic() >= self._version_until:
-            self._version = self._ask("GET", MODEL_PATH, ModelResponse).version
-            self._version_until = time.monotonic() + _VERSION_FRESH_SECONDS
-        return self._version
+        """Asked each time, so that no cache answers for a model that has left service."""
+        return self._ask("GET", MODEL_PATH, ModelResponse).version
 
     def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
         verdicts = []
@@ -68,8 +62,6 @@ class RemoteScorer:
         try:
             response = self._http.request(method, path, content=body)
         except httpx.HTTPError as error:
-            # So that the next try first asks whether the worker is there at all.
-            self._version_until = 0
             # A request that takes the worker's process down each time would stall the stream for ever.
             if body and isinstance(error, httpx.RemoteProtocolError | httpx.ReadError):
                 self._deaths[hash(body)] += 1

@@ -70,9 +70,9 @@ class CandidateEncoder:
         return [token for token in self.tokenizer.encode(text).ids if token != self._space]
 
 
-def as_arrays(batch: Sequence[Encoded]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+def as_arrays(batch: Sequence[Encoded], width: int = 0) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """The padded ids, and for each row the weights that average the term's states and the window's."""
-    width = max(len(encoded.ids) for encoded in batch)
+    width = max(width, *(len(encoded.ids) for encoded in batch))
     ids = np.full((len(batch), width), Reserved.PAD, np.int64)
     pooling = np.zeros((len(batch), 2, width), np.float32)
     for row, (tokens, window_start, term_start, term_end) in enumerate(batch):

@@ -60,6 +60,11 @@ class CompactNetwork(torch.nn.Module):
         return network.eval()
 
     def forward(self, batch: Sequence[Encoded]) -> torch.Tensor:
-        ids, pooling = (torch.from_numpy(array).to(self.head.weight.device) for array in as_arrays(batch))
+        return self.logits(*self.tensors(batch))
+
+    def tensors(self, batch: Sequence[Encoded], width: int = 0) -> list[torch.Tensor]:
+        return [torch.from_numpy(a).to(self.head.weight.device, non_blocking=True) for a in as_arrays(batch, width)]
+
+    def logits(self, ids: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
         states = self.encoder(input_ids=ids, attention_mask=ids != Reserved.PAD).last_hidden_state
         return self.head((pooling.to(states.dtype) @ states).flatten(1)).float()

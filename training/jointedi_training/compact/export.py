@@ -15,11 +15,19 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
 from jointedi_core.categories import LABELS
+from jointedi_core.models.compact.encoding import TOKENIZER_FILE, WEIGHTS_FILE, CandidateEncoder
 from jointedi_core.models.compact.network import EMBEDDINGS, SCALE, CompactNetwork
 
 _FUSED = "com.microsoft"
 _FUSED_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization", "BiasGelu"}
 _INT8_LIMIT = 127
+
+
+def export_model(network: CompactNetwork, encoder: CandidateEncoder, folder: Path) -> None:
+    """All of a model folder but its manifest."""
+    folder.mkdir(parents=True, exist_ok=True)
+    export_onnx(network, folder / WEIGHTS_FILE)
+    encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
 
 
 def export_onnx(network: CompactNetwork, path: Path) -> None:

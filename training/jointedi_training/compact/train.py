@@ -9,16 +9,16 @@ from torch.nn.functional import cross_entropy
 
 from jointedi_core.categories import LABELS, LANGUAGES
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.compact.encoding import TOKENIZER_FILE, WEIGHTS_FILE, CandidateEncoder
+from jointedi_core.models.compact.encoding import CandidateEncoder
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.onnx_scorer import OnnxScorer
 from jointedi_core.models.compact.torch_scorer import TorchScorer
-from jointedi_core.models.loading import BUNDLED_MODEL
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
+from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_core.text.characters import legible
 from jointedi_training.calibration import calibrate
 from jointedi_training.compact.backbone import pruned_backbone
-from jointedi_training.compact.export import export_onnx
+from jointedi_training.compact.export import export_model
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.jsonl import read_pool
@@ -86,9 +86,7 @@ def train_compact(
     learner = CompactLearner(network, encoder, recipe, splits.dev)
     fit(learner, Mixture(splits, lexicon).draw, recipe, checkpoint)
 
-    out.mkdir(parents=True, exist_ok=True)
-    export_onnx(network, out / WEIGHTS_FILE)
-    encoder.tokenizer.save(str(out / TOKENIZER_FILE), pretty=False)
+    export_model(network, encoder, out)
     manifest = Manifest(
         architecture="compact",
         parent=parent,

@@ -41,10 +41,19 @@ def pool_spans(data: Path) -> list[LabelledSpan]:
     return [span for _, span in labelled_by_reference("pool-labels.tsv", texts)]
 
 
+def _marked_span(row: dict[str, str]) -> LabelledSpan:
+    before, term, after = _MARKED.findall(row["text"])[0]
+    return LabelledSpan(before + term + after, len(before), len(before + term), row["label"])
+
+
+def regression_spans() -> list[LabelledSpan]:
+    """Never trained on."""
+    return list(map(_marked_span, read_corpus("gate-regression.tsv")))
+
+
 def written_examples(standard: Standard, language: Language, lexicon: Lexicon) -> Iterator[Example]:
     for row in read_corpus(f"written-{standard}-{language}.tsv"):
-        before, term, after = _MARKED.findall(row["text"])[0]
-        span = LabelledSpan(before + term + after, len(before), len(before + term), row["label"])
+        span = _marked_span(row)
         if standard == "benchmark" or row["meaning"]:
             candidate = candidate_at(span.text, span.start, span.end, row["meaning"])
             yield Example(candidate, span.label, row["term"])

@@ -1,0 +1,50 @@
+"""The model in service, followed while an agent or a worker runs."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from threading import Thread
+
+from jointedi_agents.logs import log
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.loading import chosen_folder, load_scorer
+from jointedi_core.scorer import Candidate, Verdict
+from jointedi_core.settings import ModelSettings
+
+_CHECK_SECONDS = 1
+
+
+class LiveModel:
+    """A Scorer. The old model answers until the new one has loaded, and finishes the batch that it began."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self._settings = settings
+        self._folder = chosen_folder(settings)
+        self._load = partial(load_scorer, device=settings.device, compiled=settings.compile)
+        self._scorer = self._load(self._folder)
+        self._problem = ""
+        if settings.model is None:
+            Thread(target=self._follow, daemon=True).start()
+
+    @property
+    def version(self) -> str:
+        return self._scorer.version
+
+    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+        return self._scorer.score(candidates)
+
+    def _follow(self) -> None:
+        while True:
+            time.sleep(_CHECK_SECONDS)
+            self._check()
+
+    def _check(self) -> None:
+        try:
+            if (folder := chosen_folder(self._settings)) != self._folder:
+                self._scorer, self._folder = self._load(folder), folder
+                log.info("Model in service", model_version=self.version)
+            self._problem = ""
+        except JointEDIError as problem:
+            if str(problem) != self._problem:
+                log.error("The model in service does not load; keeping the last good one", problem=str(problem))
+            self._problem = str(problem)

@@ -1,0 +1,1 @@
+"""Metrics, probes, the canary and the doctor."""

@@ -1,0 +1,48 @@
+"""A post that proves the path. An agent asks the model something that no cache holds, and answers among the flags."""
+
+import time
+import uuid
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import orjson
+
+from jointedi_agents.kafka.connection import consumer_client, producer_client
+from jointedi_agents.kafka.following import assign_flag_topics, poll
+from jointedi_agents.kafka.topics import partitions_of, require_topic
+from jointedi_agents.settings import KafkaSettings, TopicSettings
+from jointedi_core.flag import SCHEMA
+
+KEY_PREFIX = b"jointedi-canary-"
+
+
+class Answer(NamedTuple):
+    partition: int
+    seconds: float
+    # None if no answer came in time.
+    record: dict[str, Any] | None
+
+
+def answer_to(key: bytes, model_version: str, lexicon_version: str) -> bytes:
+    versions = {"model_version": model_version, "lexicon_version": lexicon_version}
+    return orjson.dumps({"schema": SCHEMA, "type": "canary", "post_id": key.decode(errors="replace"), **versions})
+
+
+def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -> Iterator[Answer]:
+    """One to each partition, since each may have an agent of its own."""
+    require_topic(kafka, topics.posts_topic)
+    with consumer_client(kafka) as consumer, producer_client(kafka) as producer:
+        assign_flag_topics(consumer, kafka, topics)
+        for partition, end in consumer.end_offsets(list(consumer.assignment())).items():
+            consumer.seek(partition, end)
+        partitions = partitions_of(consumer, topics.posts_topic)
+        waiting = {KEY_PREFIX + uuid.uuid4().hex.encode(): each.partition for each in partitions}
+        started = time.monotonic()
+        for key, number in waiting.items():
+            post = orjson.dumps({"id": key.decode(), "text": "JointEDI canary"})
+            producer.send(topics.posts_topic, post, key, partition=number).get()
+        while waiting and time.monotonic() < started + seconds:
+            for record in poll(consumer):
+                if record.key in waiting:
+                    yield Answer(waiting.pop(record.key), time.monotonic() - started, orjson.loads(record.value))
+        yield from (Answer(number, seconds, None) for number in waiting.values())

@@ -1,0 +1,95 @@
+"""Checks of everything that an agent needs. Each failure names its fix."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+from jointedi_agents.kafka.connection import consumer_client
+from jointedi_agents.kafka.topics import compacted_topics, existing_topics, lag, output_topics, partitions_of
+from jointedi_agents.scorers import open_model
+from jointedi_agents.settings import CacheSettings, KafkaSettings, RemoteSettings, TopicSettings
+from jointedi_core.errors import JointEDIError
+from jointedi_core.judging import check_model
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.lexicon.loading import load_lexicon
+from jointedi_core.settings import LexiconSettings, ModelSettings
+
+
+class Finding(NamedTuple):
+    name: str
+    well: bool
+    said: str
+
+
+def examine(
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+    group: str,
+    lexicon: LexiconSettings,
+    model: ModelSettings,
+    remote: RemoteSettings,
+    cache: CacheSettings,
+) -> Iterator[Finding]:
+    yield _finding("state", partial(_state, lexicon))
+    yield (words := _finding("lexicon", partial(_lexicon, lexicon)))
+    yield _finding("worker" if remote.worker else "model", partial(_model, model, remote))
+    yield _finding("cache", partial(_cache, cache))
+    yield (broker := _finding("broker", lambda: f"{kafka.broker}, with {len(existing_topics(kafka))} topics"))
+    if broker.well:
+        entries = load_lexicon(lexicon) if words.well else Lexicon.packaged()
+        yield (found := _finding("topics", partial(_topics, kafka, topics, entries)))
+        if found.well:
+            yield _finding("group", partial(_group, kafka, group, topics.posts_topic))
+
+
+def _finding(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except JointEDIError as problem:
+        return Finding(name, False, str(problem))
+
+
+def _state(settings: LexiconSettings) -> str:
+    try:
+        settings.state_dir.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=settings.state_dir).close()
+    except OSError as error:
+        raise JointEDIError(f"Cannot write in {settings.state_dir} ({error.strerror}); change --state-dir.") from None
+    return f"{settings.state_dir} can be written"
+
+
+def _lexicon(settings: LexiconSettings) -> str:
+    lexicon = load_lexicon(settings)
+    return f"{lexicon.version}, with {len(lexicon.entries):,} entries"
+
+
+def _model(model: ModelSettings, remote: RemoteSettings) -> str:
+    # Each by itself, or a pool would hide the one that is down.
+    each = [remote.model_copy(update={"worker": url}) for url in remote.urls] or [remote]
+    return ", ".join(f"{check_model(open_model(model, one))} answers" for one in each)
+
+
+def _cache(settings: CacheSettings) -> str:
+    if not settings.redis:
+        return "in each agent, as --redis is not set"
+    from jointedi_agents.cache.redis_store import RedisStore
+
+    RedisStore(settings).check()
+    return "Redis reads and writes"
+
+
+def _topics(kafka: KafkaSettings, topics: TopicSettings, lexicon: Lexicon) -> str:
+    written = {topics.feedback_topic, topics.samples_topic, *output_topics(topics, lexicon)}
+    if missing := sorted({topics.posts_topic, *written}.difference(existing_topics(kafka))):
+        raise JointEDIError(f"There is no {', '.join(missing)}; check the names, or run `jointedi topics`.")
+    if compacted := compacted_topics(kafka, written):
+        raise JointEDIError(f"Compaction would drop records of {', '.join(compacted)}; set cleanup.policy=delete.")
+    return f"all {len(written) + 1} exist, and none that JointEDI writes is compacted"
+
+
+def _group(kafka: KafkaSettings, group: str, topic: str) -> str:
+    with consumer_client(kafka, group) as consumer:
+        return (
+            f"{group} has {lag(consumer, topic):,} records to go, in {len(partitions_of(consumer, topic))} partitions"
+        )

@@ -1,0 +1,41 @@
+"""Every metric. docs/reference.md is generated from this file, and `make deploy-check` holds deploy/ to it."""
+
+from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
+disable_created_metrics()
+_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+_SIZES = (1, 4, 16, 64, 128, 256, 512, 2048)
+
+RECORDS = Counter("jointedi_records_total", "Records that were judged, skipped as no post, or failed.", ["outcome"])
+FLAGS = Counter("jointedi_flags_total", "Flags that Kafka confirmed.", ["category", "severity"])
+CANDIDATES = Counter("jointedi_candidates_total", "Matches answered by the cache, or by the model.", ["answered_by"])
+LAG = Gauge("jointedi_lag_records", "Records that the whole group has yet to commit.", ["group"])
+BATCH_RECORDS = Histogram("jointedi_batch_records", "Records in an agent's batch.", buckets=_SIZES)
+STAGE_SECONDS = Histogram(
+    "jointedi_stage_seconds", "A batch's time in match, judge or publish.", ["stage"], buckets=_SECONDS
+)
+RETRIES = Counter("jointedi_retries_total", "Times that a batch was held for the model or the broker.")
+VERSIONS = Gauge("jointedi_version_info", "1 for the model, and the lexicon, in use.", ["part", "version"])
+WORKER_BATCH = Histogram("jointedi_worker_batch_candidates", "Candidates in a worker's batch.", buckets=_SIZES)
+WORKER_QUEUE_SECONDS = Histogram("jointedi_worker_queue_seconds", "A request's wait for the model.", buckets=_SECONDS)
+WORKER_MODEL_SECONDS = Histogram("jointedi_worker_model_seconds", "The model's time for a batch.", buckets=_SECONDS)
+VERDICTS = Counter("jointedi_verdicts_total", "Decisions made on the review page.", ["verdict"])
+RETRAININGS = Counter("jointedi_retrainings_total", "Retrainings that passed, were refused, or failed.", ["result"])
+
+CATALOGUE = [value for value in list(globals().values()) if isinstance(value, Counter | Gauge | Histogram)]
+_versions: dict[str, str] = {}
+
+
+def metric_names() -> set[str]:
+    """As Prometheus sees them."""
+    suffixes = {"counter": ["_total"], "gauge": [""], "histogram": ["_bucket", "_sum", "_count"]}
+    families = (family for metric in CATALOGUE for family in metric.describe())
+    return {family.name + suffix for family in families for suffix in suffixes[family.type]}
+
+
+def show_version(part: str, version: str) -> None:
+    if (earlier := _versions.get(part)) != version:
+        if earlier:
+            VERSIONS.remove(part, earlier)
+        _versions[part] = version
+        VERSIONS.labels(part, version).set(1)

@@ -1,0 +1,65 @@
+"""/metrics, /live and /ready, from a thread of their own: they must answer when the service is stuck."""
+
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from jointedi_agents.settings import MetricsSettings
+from jointedi_core.errors import JointEDIError
+
+# Longer than the largest batch takes on one core.
+STALL_SECONDS = 300
+
+
+class Health:
+    def __init__(self) -> None:
+        self.ready = False
+        self.beat()
+
+    def beat(self, quiet_for: float = STALL_SECONDS) -> None:
+        """The service has got on with its work, or has none, or waits for something that a restart would not mend."""
+        self._stalled_at = time.monotonic() + quiet_for
+
+    @property
+    def live(self) -> bool:
+        return time.monotonic() < self._stalled_at
+
+
+HEALTH = Health()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    timeout = 10
+
+    def do_GET(self) -> None:
+        path = self.path.partition("?")[0]
+        probes = {"/live": HEALTH.live, "/ready": HEALTH.live and HEALTH.ready}
+        if path == "/metrics":
+            self._answer(200, generate_latest(), CONTENT_TYPE_LATEST)
+        elif path in probes:
+            self._answer(*((200, b"yes\n") if probes[path] else (503, b"no\n")))
+        else:
+            self._answer(404, b"try /metrics, /live or /ready\n")
+
+    def _answer(self, status: int, body: bytes, content_type: str = "text/plain") -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """A line for each probe would drown the log."""
+
+
+def serve_probes(settings: MetricsSettings) -> None:
+    if settings.metrics_port is None:
+        return
+    try:
+        server = ThreadingHTTPServer((settings.metrics_host, settings.metrics_port), _Handler)
+    except OSError as error:
+        address = f"{settings.metrics_host}:{settings.metrics_port}"
+        raise JointEDIError(f"Cannot listen on {address} ({error.strerror}); change --metrics-port.") from None
+    Thread(target=server.serve_forever, daemon=True).start()

@@ -1,0 +1,49 @@
+"""What an agent has done, for its log and its metrics."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import product
+
+from jointedi_agents.cache.scorer import CachedScorer
+from jointedi_agents.logs import log
+from jointedi_agents.observe import metrics
+from jointedi_core.categories import CATEGORIES, SEVERITIES
+from jointedi_core.judging import Outcome, Tally
+
+
+class Totals:
+    def __init__(self, scorer: CachedScorer) -> None:
+        self._scorer = scorer
+        self._tally = Tally()
+        self._exported: Counter[str] = Counter()
+        self._reported = 0
+        # Prometheus sees no increase in a series that appears with its first count.
+        for labels in product(CATEGORIES, SEVERITIES):
+            metrics.FLAGS.labels(*labels)
+        self._export()
+
+    def add(self, outcomes: Sequence[Outcome]) -> None:
+        metrics.BATCH_RECORDS.observe(len(outcomes))
+        for outcome in outcomes:
+            self._tally.add(outcome)
+            for flag in outcome.flags:
+                metrics.FLAGS.labels(flag.category, flag.severity).inc()
+        if latest := next((outcome.verdicts[-1] for outcome in reversed(outcomes) if outcome.verdicts), None):
+            metrics.show_version("model", latest.model_version)
+        self._export()
+
+    def report(self) -> None:
+        if self._tally.records != self._reported:
+            self._reported = self._tally.records
+            log.info("Totals", **asdict(self._tally), cached=self._scorer.hits, scored=self._scorer.scored)
+
+    def _export(self) -> None:
+        tally, scorer = self._tally, self._scorer
+        for counter, counts in (
+            (metrics.RECORDS, {"judged": tally.judged, "skipped": tally.skipped, "failed": tally.failed}),
+            (metrics.CANDIDATES, {"cache": scorer.hits, "model": scorer.scored}),
+        ):
+            for label, count in counts.items():
+                counter.labels(label).inc(count - self._exported[label])
+                self._exported[label] = count

@@ -1,0 +1,1 @@
+"""`make feedback-drill`: a mistake, verdicts, retraining, promotion and rollback, with no manual step."""

@@ -1,0 +1,1 @@
+"""`jointedi bench`: the stream beside three baselines."""

@@ -1,0 +1,65 @@
+"""The two model baselines. Random weights take as long as trained ones, and need no download."""
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from transformers import MBartConfig, MBartForConditionalGeneration, XLMRobertaConfig, XLMRobertaModel
+
+from jointedi_core.models.compact.encoding import TOKENIZER_FILE, Reserved
+from jointedi_core.models.registry import BUNDLED_MODEL
+from jointedi_core.models.seq2seq.prompt import joint_target, prompt
+from jointedi_core.models.torch_support import pad
+from jointedi_core.scorer import Candidate
+
+_CPU = torch.device("cpu")
+_BATCH = 16
+_SORTED_TOGETHER = 16 * _BATCH
+# The published shapes. MBartConfig's defaults are those of mBART-large.
+MBART_LARGE: dict[str, Any] = {"vocab_size": 250_027, "forced_eos_token_id": None}
+XLMR_BASE: dict[str, Any] = {"vocab_size": 250_002, "max_position_embeddings": 514, "type_vocab_size": 1}
+
+
+def _tokens(texts: Sequence[str], most: int) -> list[list[int]]:
+    """Both baselines use the sentencepiece model from which ours is pruned."""
+    tokenizer = Tokenizer.from_file(str(BUNDLED_MODEL / TOKENIZER_FILE))
+    return [[0, *encoding.ids[: most - 2], 2] for encoding in tokenizer.encode_batch(list(texts))]
+
+
+def paper_rates(candidates: Sequence[Candidate], seconds: float, repeats: int) -> list[float]:
+    """Candidates a second: greedy generation of a target of the usual length, with the decoder's cache."""
+    model = MBartForConditionalGeneration(MBartConfig(**MBART_LARGE)).eval()
+    length = len(_tokens([joint_target("none")], 128)[0]) - 1
+    options = {"min_new_tokens": length, "max_new_tokens": length, "decoder_start_token_id": 2}
+    rows = _tokens([prompt(each.before, each.term, each.after) for each in candidates], 128)
+    return _rates(
+        lambda ids: model.generate(ids, attention_mask=ids != Reserved.PAD, **options), rows, seconds, repeats
+    )
+
+
+def classify_all_rates(texts: Sequence[str], seconds: float, repeats: int) -> list[float]:
+    """Posts a second."""
+    model = XLMRobertaModel(XLMRobertaConfig(**XLMR_BASE)).eval()
+    return _rates(lambda ids: model(ids, attention_mask=ids != Reserved.PAD), _tokens(texts, 512), seconds, repeats)
+
+
+@torch.inference_mode()
+def _rates(run: Callable[[torch.Tensor], object], rows: list[list[int]], seconds: float, repeats: int) -> list[float]:
+    """In batches of like length, the middling first, so that a short run is not all short rows or all long ones."""
+    batches = []
+    for start in range(0, len(rows), _SORTED_TOGETHER):
+        ordered = sorted(rows[start : start + _SORTED_TOGETHER], key=len)
+        group = [ordered[first : first + _BATCH] for first in range(0, len(ordered), _BATCH)]
+        batches += [group[index] for index in sorted(range(len(group)), key=lambda i: abs(2 * i + 1 - len(group)))]
+    run(pad(rows[:1], Reserved.PAD, _CPU))
+    upcoming, rates = cycle(batches), []
+    for _ in range(repeats):
+        done, started = 0, time.monotonic()
+        while time.monotonic() < started + seconds / repeats:
+            run(pad(batch := next(upcoming), Reserved.PAD, _CPU))
+            done += len(batch)
+        rates.append(done / (time.monotonic() - started))
+    return rates

@@ -1,0 +1,24 @@
+import typer
+
+from jointedi_agents.settings import CacheSettings, GroupSettings, KafkaSettings, RemoteSettings, TopicSettings
+from jointedi_cli.output import printable
+from jointedi_core.settings import LexiconSettings, ModelSettings
+
+
+def doctor(
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+    group: GroupSettings,
+    lexicon: LexiconSettings,
+    model: ModelSettings,
+    remote: RemoteSettings,
+    cache: CacheSettings,
+) -> None:
+    """Check the broker, topics, Redis, worker, model and lexicon, and name each fix."""
+    from jointedi_agents.observe.doctor import examine
+
+    well = True
+    for finding in examine(kafka, topics, group.group, lexicon, model, remote, cache):
+        print(f"{'ok' if finding.well else 'FAIL':<6}{finding.name:<9}{printable(finding.said)}", flush=True)
+        well &= finding.well
+    raise typer.Exit(0 if well else 1)

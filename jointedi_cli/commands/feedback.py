@@ -1,0 +1,130 @@
+"""Import, export and erase moderators' verdicts."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from pydantic import Field
+
+from jointedi_agents.settings import KafkaSettings, TopicSettings
+from jointedi_cli.options import UsageError
+from jointedi_cli.output import complain, write_for_spreadsheets
+from jointedi_cli.post_files import SOME_RECORDS_FAILED
+from jointedi_cli.sent_output import report_sent
+from jointedi_core.batches import batches_by_size
+from jointedi_core.errors import UnreadableRecord
+from jointedi_core.settings import EncodingSettings, Settings, StoreSettings
+
+if TYPE_CHECKING:
+    from jointedi_core.feedback.records import Erasure, Feedback
+    from jointedi_core.feedback.store import FeedbackStore
+
+_AT_ONCE = 5_000
+
+
+class ExportSettings(Settings):
+    file_format: Literal["jsonl", "csv", "label-studio"] = Field("jsonl", alias="as", description="The kind of file.")
+
+
+def import_file(
+    file: Annotated[Path, typer.Argument(help="CSV, JSON Lines or Label Studio's JSON; - is stdin.")],
+    encoding: EncodingSettings,
+    settings: StoreSettings,
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+) -> None:
+    """Add a file's verdicts to the store; with --broker, to the topic too."""
+    from jointedi_core.feedback.files import read_feedback
+    from jointedi_core.feedback.store import open_store
+
+    read = new = failed = 0
+
+    def records() -> "Iterator[Feedback | Erasure]":
+        nonlocal failed
+        for place, held in read_feedback(file, encoding.encoding):
+            if isinstance(held, str):
+                failed += 1
+                complain(f"{file}, {place.place}: {held}.")
+            else:
+                yield from held
+
+    store = open_store(settings)
+    for batch in batches_by_size(records(), lambda _: 1, _AT_ONCE):
+        read, new = read + len(batch), new + store.add(batch)
+        _publish(batch, kafka, topics)
+    print(f"Read {read:,} verdicts, of which {new:,} were new.")
+    if failed:
+        raise typer.Exit(SOME_RECORDS_FAILED)
+
+
+def export(options: ExportSettings, settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> None:
+    """Write each reviewer's latest verdicts; with --broker, after reading the topic."""
+    from jointedi_core.feedback.files import write_feedback
+
+    write_feedback(current_store(settings, kafka, topics).verdicts(), options.file_format, sys.stdout.buffer)
+
+
+def proposals(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> None:
+    """Write the terms that reviewers proposed, as rows for your lexicon."""
+    from jointedi_core.lexicon.rows import new_entry, write_entries
+
+    proposed = current_store(settings, kafka, topics).proposals()
+    meanings = {(each.marked.lower(), each.category): each.meaning for each in reversed(proposed)}
+    rows = ({"term": term, "category": category, "meaning": said} for (term, category), said in meanings.items())
+    write_for_spreadsheets()
+    write_entries((new_entry(row | {"source": "proposed in review"}) for row in rows), sys.stdout)
+
+
+def erase(
+    settings: StoreSettings,
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+    post: Annotated[str | None, typer.Option(help="A post's id.")] = None,
+    author: Annotated[str | None, typer.Option(help="An author's id.")] = None,
+) -> None:
+    """Erase one post's or author's verdicts and flags from the store; with --broker, from every store."""
+    from jointedi_core.feedback.records import parse_record
+    from jointedi_core.feedback.store import open_store
+
+    try:
+        erasure = parse_record(
+            {"type": "erasure", "erased_at": datetime.now(UTC), "post_id": post, "author_id": author}
+        )
+    except UnreadableRecord:
+        raise UsageError("Give one id, with either --post or --author.") from None
+    print(f"Erased {open_store(settings).add([erasure]):,} verdicts and flags from {settings.store_path}.")
+    _publish([erasure], kafka, topics)
+    if not kafka.is_given:
+        print("Give --broker too, so that any other store hears of it.")
+
+
+def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> "FeedbackStore":
+    from jointedi_agents.logs import configure_logs
+    from jointedi_core.feedback.store import open_store
+
+    store = open_store(settings)
+    if kafka.is_given:
+        from jointedi_agents.kafka.feedback import catch_up
+
+        configure_logs()
+        catch_up(kafka, topics.feedback_topic, store)
+    return store
+
+
+def _publish(records: "Sequence[Feedback | Erasure]", kafka: KafkaSettings, topics: TopicSettings) -> None:
+    if kafka.is_given:
+        from jointedi_agents.kafka.feedback import as_messages
+        from jointedi_agents.kafka.sending import send_all
+
+        report_sent(send_all(kafka, topics.feedback_topic, as_messages(records)), topics.feedback_topic)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "import": import_file,
+    "export": export,
+    "proposals": proposals,
+    "erase": erase,
+}

@@ -1,0 +1,1 @@
+"""Moderators' verdicts: the record, its store and its files."""

@@ -1,0 +1,69 @@
+"""The SQLite file behind the feedback store and the review queue."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import orjson
+
+from jointedi_core.errors import JointEDIError
+
+FORMAT_VERSION = 1
+_SCHEMA = Path(__file__).with_name("schema.sql")
+_BUSY_SECONDS = 30
+
+
+def key_of(*parts: object) -> bytes:
+    return hashlib.blake2b(orjson.dumps(parts), digest_size=16).digest()
+
+
+class Database:
+    """Threads may share one, and processes of one machine its file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = RLock()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # It holds posts. SQLite gives its side files the same rights.
+        path.touch(0o600)
+        with self._using():
+            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            ((version,),) = self.query("PRAGMA user_version")
+            if version > FORMAT_VERSION:
+                raise JointEDIError(f"{path} is in store format {version}; upgrade JointEDI to read it.")
+            self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON")
+            if not version:
+                script = _SCHEMA.read_text(encoding="utf-8")
+                self._connection.executescript(
+                    f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
+                )
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with self._using():
+            return self._connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._using(), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def fact(self, name: str) -> Any:
+        return next((value for (value,) in self.query("SELECT value FROM facts WHERE name = ?", name)), None)
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.query("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except sqlite3.DatabaseError as error:
+                raise JointEDIError(
+                    f"Cannot use {self.path} ({error}); check --feedback-store, its rights and the free space."
+                ) from None

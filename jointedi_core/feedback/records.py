@@ -1,0 +1,126 @@
+"""What travels on the feedback topic. docs/feedback.md describes each field."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from jointedi_core.categories import LITERAL, parse_category
+from jointedi_core.errors import UnreadableRecord
+from jointedi_core.inputs.decoding import decode_record
+from jointedi_core.limits import MEANING_CHARACTERS, POST_CHARACTERS, POST_METADATA_BYTES, TERM_CHARACTERS
+
+SCHEMA = 1
+# `withdrawn` undoes the reviewer's earlier verdict.
+Answer = Literal["euphemistic", "literal", "unclear", "withdrawn"]
+Identifier = Annotated[str, Field(min_length=1, max_length=POST_METADATA_BYTES)]
+Name = Annotated[str, Field(min_length=1, max_length=TERM_CHARACTERS)]
+Offset = Annotated[int, Field(ge=0, le=2**31)]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True, serialize_by_alias=True, defer_build=True
+    )
+
+    # pydantic has a method called `schema`.
+    schema_version: int = Field(SCHEMA, alias="schema")
+
+    @field_validator("schema_version")
+    @classmethod
+    def _known_schema(cls, version: int) -> int:
+        if version != SCHEMA:
+            raise ValueError(f"this release reads format {SCHEMA}; upgrade JointEDI")
+        return version
+
+    def to_json(self) -> bytes:
+        return self.model_dump_json().encode()
+
+
+class Feedback(_Record):
+    """One reviewer's word on one span."""
+
+    type: Literal["verdict"] = "verdict"
+    reviewer: Name
+    reviewed_at: AwareDatetime
+    verdict: Answer
+    category: str | None = None
+    # What was done about the post. It never trains: slang that breaks no rule is still slang.
+    action: Name | None = None
+    post_id: Identifier
+    field: Identifier = "text"
+    start: Offset
+    end: Offset
+    text: str | None = None
+    sentence: str = Field(max_length=POST_CHARACTERS)
+    sentence_start: Offset = 0
+    author_id: Identifier | None = None
+    # Set where the span was flagged, and so missing from a reported miss.
+    flag_id: Name | None = None
+    term: Name | None = None
+    meaning: str | None = Field(None, max_length=MEANING_CHARACTERS)
+    proposes_term: bool = False
+    model_version: Name | None = None
+
+    @field_validator("verdict", "type", mode="before")
+    @classmethod
+    def _any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    @field_validator("category")
+    @classmethod
+    def _known_category(cls, name: str | None) -> str | None:
+        return None if name is None or name.strip().lower() == LITERAL else parse_category(name)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.sentence_start <= self.start < self.end <= self.sentence_start + len(self.sentence):
+            raise ValueError("`start` and `end` do not lie in `sentence`; count code points from the field's start")
+        if self.text not in (None, self.marked):
+            raise ValueError("`text` is not what stands from `start` to `end`; count code points, not UTF-16 units")
+        if self.end - self.start > TERM_CHARACTERS:
+            raise ValueError(f"the span is longer than the limit of {TERM_CHARACTERS} characters")
+        if self.verdict == "euphemistic" and not self.category:
+            raise ValueError("a euphemistic use needs a `category`")
+        if self.proposes_term and not self.meaning:
+            raise ValueError("a proposed term needs a `meaning`")
+        return self
+
+    @property
+    def marked(self) -> str:
+        return self.sentence[self.start - self.sentence_start : self.end - self.sentence_start]
+
+    @property
+    def label(self) -> str | None:
+        """What a model should have said, if the verdict says."""
+        return {"euphemistic": self.category, "literal": LITERAL}.get(self.verdict)
+
+
+class Erasure(_Record):
+    """All that concerns a post; or an author, up to `erased_at`, so that erasure is no way out of moderation."""
+
+    type: Literal["erasure"] = "erasure"
+    erased_at: AwareDatetime
+    post_id: Identifier | None = None
+    author_id: Identifier | None = None
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if (self.post_id is None) == (self.author_id is None):
+            raise ValueError("an erasure names either a `post_id` or an `author_id`")
+        return self
+
+
+def parse_record(fields: Any) -> Feedback | Erasure:
+    """Raises UnreadableRecord."""
+    if not isinstance(fields, dict):
+        raise UnreadableRecord("it is not a JSON object")
+    try:
+        return Erasure.model_validate(fields) if fields.get("type") == "erasure" else Feedback.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = f"`{first['loc'][0]}`: " if first["loc"] else ""
+        raise UnreadableRecord(place + first["msg"].removeprefix("Value error, ")) from None
+
+
+def read_record(value: bytes) -> Feedback | Erasure:
+    return parse_record(decode_record(value))

@@ -1,0 +1,127 @@
+"""A team's models, and which of them is in service."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
+
+BUNDLED = "bundled"
+BUNDLED_MODEL = Path(__file__).with_name(BUNDLED)
+_VERSION = re.compile(r"[a-z0-9]+-[0-9a-f]{12}")
+
+
+class _Service(BaseModel):
+    format_version: Literal[1] = 1
+    # In the order of their promotion. The last is in service, and the bundled model is beneath them all.
+    promoted: list[str] = []
+
+    @property
+    def current(self) -> str:
+        return self.promoted[-1] if self.promoted else BUNDLED
+
+
+class Registry:
+    """A folder for each version, never changed, and one small file that is replaced whole."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self.folder = state_dir / "models"
+        self._service_file = self.folder / "service.json"
+
+    def in_service(self) -> str:
+        return self._read().current
+
+    def find(self, name: str) -> Path | None:
+        if name == BUNDLED:
+            return BUNDLED_MODEL
+        if not _VERSION.fullmatch(name):
+            return None
+        if (self.folder / name).is_dir():
+            return self.folder / name
+        return BUNDLED_MODEL if name == Manifest.read(BUNDLED_MODEL).version else None
+
+    def folder_of(self, name: str) -> Path:
+        if folder := self.find(name):
+            return folder
+        raise JointEDIError(f"{self.folder} has no model {name}; see `jointedi models list`, and check --state-dir.")
+
+    def versions(self) -> list[tuple[datetime, str]]:
+        """With the time that each was added, oldest first."""
+        manifests = (path for path in self.folder.glob(f"*/{MANIFEST_FILE}") if _VERSION.fullmatch(path.parent.name))
+        return sorted((datetime.fromtimestamp(path.stat().st_mtime, UTC), path.parent.name) for path in manifests)
+
+    def add(self, source: Path) -> str:
+        """Copies a model folder in, whole or not at all. Returns its version."""
+        manifest = Manifest.read(source)
+        with self._changing():
+            unfinished = self.folder / "adding"
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            for path in filter(Path.is_file, source.iterdir()):
+                shutil.copyfile(path, unfinished / path.name)
+            # A folder that was edited by hand gets a name of its own.
+            manifest.write(unfinished)
+            if (self.folder / manifest.version).exists():
+                shutil.rmtree(unfinished)
+            else:
+                _publish(unfinished, self.folder / manifest.version)
+        return manifest.version
+
+    def promote(self, name: str, *, replacing: str | None = None) -> None:
+        """With `replacing`, only if that is still in service."""
+        name = BUNDLED if self.folder_of(name) == BUNDLED_MODEL else name
+        with self._changing():
+            service = self._read()
+            if replacing not in (None, service.current):
+                raise JointEDIError(f"{service.current} went into service meanwhile, so {name} was not promoted.")
+            if name != service.current:
+                self._write(_Service(promoted=[*service.promoted, name]))
+
+    def roll_back(self) -> str:
+        """Undoes the last promotion. Returns what is in service now."""
+        with self._changing():
+            if not (promoted := self._read().promoted):
+                raise JointEDIError(f"No promotion to undo in {self.folder}: the bundled model is in service.")
+            earlier = _Service(promoted=promoted[:-1])
+            self.folder_of(earlier.current)
+            self._write(earlier)
+        return earlier.current
+
+    def _read(self) -> _Service:
+        try:
+            return _Service.model_validate_json(self._service_file.read_bytes())
+        except FileNotFoundError:
+            return _Service()
+        except (ValidationError, OSError):
+            raise JointEDIError(
+                f"{self._service_file} is unreadable or from a later release; upgrade, or delete it and promote anew."
+            ) from None
+
+    def _write(self, service: _Service) -> None:
+        unfinished = self._service_file.with_suffix(".part")
+        unfinished.write_text(service.model_dump_json(indent=2) + "\n")
+        _publish(unfinished, self._service_file)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / "changing.lock"):
+            yield
+
+
+def _publish(unfinished: Path, path: Path) -> None:
+    """On disk first, or a power cut could leave the new name on an empty file."""
+    for written in unfinished.iterdir() if unfinished.is_dir() else [unfinished]:
+        with written.open("ab") as file:
+            os.fsync(file.fileno())
+    unfinished.replace(path)

@@ -1,0 +1,97 @@
+import random
+
+import pytest
+import torch
+
+from jointedi_core.categories import LABELS, LANGUAGES
+from jointedi_core.errors import JointEDIError
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.compact.encoding import CandidateEncoder
+from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.registry import Registry
+from jointedi_core.policy import Policy
+from jointedi_training.compact.backbone import pruned_backbone
+from jointedi_training.compact.export import export_model
+from jointedi_training.datasets.corpus import CORPUS, regression_spans
+from jointedi_training.evaluation.section import Judged
+from jointedi_training.retraining import retrainer
+from jointedi_training.retraining.gate import feedback_check, regression_check
+from jointedi_training.retraining.lessons import split_verdicts
+from jointedi_training.retraining.report import Check, Report
+from jointedi_training.retraining.tuning import draw_replay
+from tests.doubles import verdict
+from tests.tiny_models import make_tiny_bert
+
+CPU = torch.device("cpu")
+
+
+def judged(truth, said):
+    return [Judged("", true, answer, 0) for true, answer in zip(truth, said, strict=True)]
+
+
+def test_only_a_gain_beyond_noise_passes():
+    truth = ["none"] * 35 + ["death"] * 15
+    flags_all = judged(truth, ["death"] * 50)
+    assert feedback_check(flags_all, judged(truth, truth)).passed
+    assert not feedback_check(flags_all, flags_all).passed
+    assert not feedback_check(flags_all, judged(truth, ["none"] * 3 + ["death"] * 47)).passed
+    assert feedback_check(flags_all[:35], judged(truth, truth)[:35]).passed
+
+
+def test_always_giving_the_commoner_answer_or_guessing_is_no_gain():
+    truth, rng = ["none"] * 35 + ["death"] * 15, random.Random(0)
+    flags_all = judged(truth, ["death"] * 50)
+    assert not feedback_check(flags_all, judged(truth, ["none"] * 50)).passed
+    assert sum(feedback_check(flags_all, judged(truth, rng.sample(truth, 50))).passed for _ in range(300)) <= 3
+
+
+@pytest.mark.parametrize(("lost", "passed"), [(2, True), (8, False)])
+def test_a_category_may_lose_no_more_than_noise(lost, passed):
+    truth = ["weapon"] * 50 + ["death"] * 500
+    before, after = truth[:50] + ["none"] * 500, ["none"] * lost + truth[lost:]
+    check = regression_check(judged(truth, before), judged(truth, after))
+    assert (check.passed, "weapon" in check.reason) == (passed, not passed)
+
+
+def test_no_sentence_is_on_both_sides_and_disputed_ones_are_on_neither():
+    verdicts = [verdict(str(post), sentence=f"weed number {post % 150}") for post in range(200)]
+    verdicts.append(verdict("other", "euphemistic", sentence="weed number 149"))
+    lessons = split_verdicts(verdicts, Lexicon.packaged())
+    train = [example.candidate.term + example.candidate.after for example in lessons.train]
+    assert sorted(train + [span.text for span in lessons.held_out]) == sorted(f"weed number {n}" for n in range(149))
+    assert 25 < len(lessons.held_out) < 75
+
+
+def test_the_packaged_sets_are_disjoint_and_cover_every_category():
+    replay, regression = draw_replay([]), regression_spans()
+    assert len(replay) >= 2000
+    assert {example.candidate.language for example in replay} == set(LANGUAGES)
+    assert {example.label for example in replay} == {span.label for span in regression} == set(LABELS)
+    written = "".join(path.read_text() for path in CORPUS.glob("written-*")).replace("[[", "").replace("]]", "")
+    gate = [span.text for span in regression] + (CORPUS / "gate-identity.txt").read_text().splitlines()
+    assert len(set(gate)) == len(gate)
+    assert [text for text in gate if text in written] == []
+
+
+def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
+    """On a tiny model. `make feedback-drill` shows that the real one learns."""
+    network, tokenizer = pruned_backbone(str(make_tiny_bert(tmp_path / "bert")), iter(["weed"]), CPU)
+    export_model(network, CandidateEncoder(tokenizer, 8), tmp_path / "tiny")
+    Manifest(architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
+    registry = Registry(tmp_path)
+    registry.promote(tiny := registry.add(tmp_path / "tiny"))
+    trainer = retrainer.Retrainer(store, registry, Policy(), CPU)
+    with pytest.raises(JointEDIError, match="only 0 agreed"):
+        trainer.run(Lexicon.packaged(), promote=True)
+
+    store.add(verdict(str(post), "euphemistic", sentence=f"weed number {post}") for post in range(60))
+    assert [trainer.is_due(60, 1), trainer.is_due(61, 1), trainer.is_due(61, 1e-9)] == [True, False, True]
+    refused = trainer.run(Lexicon.packaged(), promote=True)
+    assert (refused.passed, refused.parent, registry.in_service()) == (False, tiny, tiny)
+    assert (Report.read(registry, refused.candidate), registry.find(refused.candidate)) == (refused, None)
+    assert not trainer.is_due(1, 1e-9)
+
+    monkeypatch.setattr(retrainer, "run_gate", lambda *_: [Check(name="any", passed=True, reason="")])
+    passed = trainer.run(Lexicon.packaged(), promote=True)
+    assert registry.in_service() == passed.candidate != tiny
+    assert Manifest.read(registry.folder_of(passed.candidate)).parent == tiny

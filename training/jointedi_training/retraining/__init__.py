@@ -1,0 +1,1 @@
+"""From moderators' verdicts to a model that is better, or to none."""

@@ -1,0 +1,77 @@
+"""What a retraining changed, and why it passed or not. It holds no post."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.registry import Registry
+
+
+class Comparison(BaseModel):
+    """The model in service and the candidate, on the same rows."""
+
+    rows: int
+    right_before: int
+    fixed: int
+    broken: int
+
+    def __str__(self) -> str:
+        after = self.right_before + self.fixed - self.broken
+        return f"{self.right_before} → {after} right of {self.rows} ({self.fixed} fixed, {self.broken} broken)"
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+    reason: str
+    groups: dict[str, Comparison] = {}
+
+
+class Report(BaseModel):
+    format_version: Literal[1] = 1
+    candidate: str
+    parent: str
+    finished_at: datetime
+    trained_on: int
+    held_out: int
+    replayed: int
+    checks: list[Check]
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.candidate}, from {self.parent}, {'passed' if self.passed else 'was refused by'} the gate.",
+            f"It learnt from {self.trained_on:,} verdicts and {self.replayed:,} replayed sentences; "
+            f"{self.held_out:,} verdicts were held out.",
+        ]
+        for check in self.checks:
+            lines.append(f"{'ok' if check.passed else 'FAIL':<6}{check.name}: {check.reason}")
+            lines += (f"        {name}: {group}" for name, group in check.groups.items() if group.fixed or group.broken)
+        return "\n".join(lines)
+
+    def write(self, registry: Registry) -> None:
+        path = _path(registry, self.candidate)
+        path.parent.mkdir(exist_ok=True)
+        path.with_suffix(".part").write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        path.with_suffix(".part").replace(path)
+
+    @classmethod
+    def read(cls, registry: Registry, version: str) -> Self | None:
+        path = _path(registry, version)
+        if not re.fullmatch(r"[\w-]+", version) or not path.is_file():
+            return None
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError:
+            raise JointEDIError(f"{path} is unreadable or from a later release; upgrade, or delete it.") from None
+
+
+def _path(registry: Registry, version: str) -> Path:
+    return registry.folder / "reports" / f"{version}.json"

@@ -1,0 +1,95 @@
+"""One retraining from end to end. Until its last step, nothing that a running model reads is touched."""
+
+import shutil
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from jointedi_core.detector import Detector
+from jointedi_core.errors import JointEDIError
+from jointedi_core.feedback.store import FeedbackStore
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.limits import RETRAINING_VERDICTS
+from jointedi_core.models.loading import load_scorer
+from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.registry import Registry
+from jointedi_core.policy import Policy
+from jointedi_training.loop import console
+from jointedi_training.retraining.gate import run_gate
+from jointedi_training.retraining.lessons import Lessons, split_verdicts
+from jointedi_training.retraining.report import Report
+from jointedi_training.retraining.tuning import draw_replay, tune
+
+# With fewer on either side, no gain could stand out from noise.
+_FEWEST_EACH_SIDE = 5
+_FEWEST_VERDICTS = 40
+
+
+class Retrainer:
+    def __init__(self, store: FeedbackStore, registry: Registry, policy: Policy, device: torch.device) -> None:
+        self._store = store
+        self._registry = registry
+        self._policy = policy
+        self._device = device
+
+    def is_due(self, after_verdicts: int, after_hours: float) -> bool:
+        database = self._store.database
+        if database.fact("retrained_at") is None:
+            database.set_fact("retrained_at", time.time())
+        new, _ = self._store.since(database.fact("retrained_up_to") or 0)
+        overdue = new > 0 and time.time() - database.fact("retrained_at") >= after_hours * 3600
+        return new >= after_verdicts or (overdue and self._store.since(0)[0] >= _FEWEST_VERDICTS)
+
+    def run(self, lexicon: Lexicon, *, promote: bool) -> Report:
+        """A candidate that passes joins the registry. One that does not leaves only its report."""
+        work = self._registry.folder / "retraining"
+        work.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(work.with_suffix(".lock")).acquire(blocking=False)
+        except Timeout:
+            raise JointEDIError(f"Another retraining is under way in {work.parent}; wait for it.") from None
+        with lock:
+            # What a killed run left.
+            shutil.rmtree(work, ignore_errors=True)
+            serving = self._registry.in_service()
+            _, reached = self._store.since(0)
+            lessons = split_verdicts(self._store.agreed(RETRAINING_VERDICTS), lexicon)
+            if min(len(lessons.train), len(lessons.held_out)) < _FEWEST_EACH_SIDE:
+                self._note_attempt(reached)
+                raise JointEDIError(
+                    f"{self._store.database.path} has only {len(lessons.train) + len(lessons.held_out)} agreed "
+                    f"verdicts on terms; review about {_FEWEST_VERDICTS} flags, or give --broker to read the topic."
+                )
+            report = self._train_and_judge(self._registry.folder_of(serving), lessons, lexicon, work / "candidate")
+            report.write(self._registry)
+            if report.passed:
+                self._registry.add(work / "candidate")
+            shutil.rmtree(work)
+            if report.passed and promote:
+                self._registry.promote(report.candidate, replacing=serving)
+            self._note_attempt(reached)
+        return report
+
+    def _note_attempt(self, serial: int) -> None:
+        self._store.database.set_fact("retrained_up_to", serial)
+        self._store.database.set_fact("retrained_at", time.time())
+
+    def _train_and_judge(self, parent: Path, lessons: Lessons, lexicon: Lexicon, out: Path) -> Report:
+        if Manifest.read(parent).architecture != "compact":
+            raise JointEDIError("Only a compact model can be retrained; see `jointedi models rollback`.")
+        replay = draw_replay(lessons.train)
+        tune(parent, lessons.train, replay, out, self._device)
+        console.log("Putting the candidate through the gate")
+        before, after = (Detector(load_scorer(folder), lexicon, self._policy) for folder in (parent, out))
+        return Report(
+            candidate=after.scorer.version,
+            parent=before.scorer.version,
+            checks=run_gate(before, after, lessons.held_out),
+            finished_at=datetime.now(UTC),
+            trained_on=len(lessons.train),
+            held_out=len(lessons.held_out),
+            replayed=len(replay),
+        )
