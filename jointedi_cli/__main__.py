@@ -1,4 +1,18 @@
-from jointedi_cli.main import main
+"""Starting and ending quickly: Python's collector would take a quarter of a short `scan`."""
+
+import gc
+
+
+def main() -> None:
+    gc.set_threshold(50_000)
+    from jointedi_cli.main import main as run_command
+
+    try:
+        run_command()
+    finally:
+        # It would go through every object once more on the way out.
+        gc.freeze()
+
 
 if __name__ == "__main__":
     main()

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
-from rich.console import Console
-from rich.progress import wrap_file
 
 from jointedi_cli.output import complain
 from jointedi_core.batches import batches_by_size
@@ -46,6 +44,9 @@ class PostSource:
             raw = stack.enter_context(open_bytes(self.path))
             size = 0 if self.path == STDIN else self.path.stat().st_size
             if progress and sys.stderr.isatty() and size > _SHOW_PROGRESS_FROM_BYTES:
+                from rich.console import Console
+                from rich.progress import wrap_file
+
                 bar = wrap_file(raw, size, description="Reading", console=Console(stderr=True), transient=True)
                 raw = stack.enter_context(bar)
             with decoded(raw, self.path, self._encoding) as text:

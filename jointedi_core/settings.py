@@ -70,7 +70,7 @@ class ModelSettings(StateSettings):
 
 class MappingSettings(Settings):
     text_field: list[str] = Field([], description="A text's name or JMESPath, for a layout that is not built in.")
-    id_field: str | None = Field(None, description="Likewise, the post's id.")
-    author_field: str | None = Field(None, description="Likewise, the author's id.")
+    id_field: str | None = Field(None, description="The name or JMESPath of the post's id.")
+    author_field: str | None = Field(None, description="The name or JMESPath of the author's id.")
     pass_field: list[str] = Field([], description="A field to copy into each flag's `passthrough`.")
     include_private: bool = Field(False, description="Also judge posts marked private or direct.")

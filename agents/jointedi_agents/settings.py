@@ -36,7 +36,7 @@ class KafkaSettings(CleartextSettings):
     kafka_tls: bool = Field(False, description="Use TLS. A CA, a certificate or SASL turns it on too.")
     kafka_ca: Path | None = Field(None, description="PEM file of the CA to trust, in place of the system's.")
     kafka_cert: Path | None = Field(None, description="PEM certificate, for mutual TLS.")
-    kafka_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    kafka_key: Path | None = Field(None, description="That certificate's PEM key, if in a file of its own.")
     kafka_sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = Field(None, description="SASL mechanism.")
     kafka_username: str | None = Field(None, description="For SASL.")
     kafka_password: SecretStr | None = Field(None, description="For SASL. Best given as a variable.")
@@ -99,8 +99,8 @@ class TopicSettings(Settings):
 
 class NewTopicSettings(Settings):
     partitions: int = Field(6, ge=1, description="Of each topic that is created.")
-    replication: int | None = Field(None, ge=1, description="Likewise; the broker's default unless given.")
-    retention_days: float = Field(14, gt=0, le=36_500, description="Likewise.")
+    replication: int | None = Field(None, ge=1, description="Of each new topic; the broker's default unless given.")
+    retention_days: float = Field(14, gt=0, le=36_500, description="Of each topic that is created.")
 
 
 class GroupSettings(Settings):
@@ -130,7 +130,7 @@ class MetricsSettings(Settings):
     metrics_port: int | None = Field(
         None, ge=1, le=65_535, description="Serve /metrics, /live and /ready here; further processes use the next."
     )
-    metrics_host: str = Field("127.0.0.1", description="The address for those. They show no post and no setting.")
+    metrics_host: str = Field("127.0.0.1", description="The address that --metrics-port listens on.")
 
 
 def _fits_a_header(token: SecretStr) -> SecretStr:
@@ -161,7 +161,7 @@ class RemoteSettings(TokenSettings):
 
 class CacheSettings(CleartextSettings):
     redis: SecretStr | None = Field(None, description="redis:// or rediss:// URL, in place of a cache in this process.")
-    redis_password: SecretStr | None = Field(None, description="If it is not in the URL.")
+    redis_password: SecretStr | None = Field(None, description="Redis's password, if it is not in the URL.")
     redis_ca: Path | None = Field(None, description="PEM file of the CA that signed Redis's certificate.")
     cache_seconds: int = Field(86_400, ge=1, description="How long a verdict is kept.")
 
@@ -185,7 +185,7 @@ class HostSettings(CleartextSettings):
 class WorkerSettings(TokenSettings, HostSettings):
     port: int = Field(8765, ge=0, le=65_535, description="The port to listen on.")
     worker_cert: Path | None = Field(None, description="PEM certificate, to serve HTTPS.")
-    worker_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    worker_key: Path | None = Field(None, description="That certificate's PEM key, if in a file of its own.")
     token_budget: int = Field(16_384, ge=1, description="Requests are merged into batches of about this many tokens.")
 
     @property
@@ -198,7 +198,7 @@ class ReviewSettings(HostSettings):
     port: int = Field(8766, ge=0, le=65_535, description="The port to listen on.")
     review_token: Token | None = Field(None, description="What moderators sign in with. Best given as a variable.")
     review_cert: Path | None = Field(None, description="PEM certificate, to serve HTTPS.")
-    review_key: Path | None = Field(None, description="Its PEM key, if that is a file of its own.")
+    review_key: Path | None = Field(None, description="That certificate's PEM key, if in a file of its own.")
     allowed_host: list[str] = Field([], description="A name that browsers reach the page by, besides localhost.")
     keep_days: float = Field(30, gt=0, le=36_500, description="How long flags stay in the queue and the overview.")
 

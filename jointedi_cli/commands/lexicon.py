@@ -18,8 +18,8 @@ from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSet
 
 
 class TrySettings(FormatSettings):
-    meaning: str | None = Field(None, description="For a term that is not in the lexicon: its plain meaning,")
-    category: list[str] = Field([], max_length=1, description="and its category.")
+    meaning: str | None = Field(None, description="For a term that is not in the lexicon: its plain meaning.")
+    category: list[str] = Field([], max_length=1, description="The category of a term that is not in the lexicon.")
 
 
 class DiscoverSettings(Settings):

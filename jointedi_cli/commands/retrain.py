@@ -25,9 +25,9 @@ _REST_AFTER_FAILURE_SECONDS = 600
 
 class RetrainSettings(Settings):
     promote: bool = Field(False, description="Put a candidate that passes the gate into service.")
-    watch: bool = Field(False, description="Follow the feedback topic, and retrain whenever one of these is reached:")
-    after_verdicts: int = Field(200, ge=1, description="this many new verdicts,")
-    after_hours: float = Field(24, gt=0, description="or this long since the last retraining, with any new verdict.")
+    watch: bool = Field(False, description="Follow the feedback topic, and retrain whenever it is due.")
+    after_verdicts: int = Field(200, ge=1, description="With --watch, retrain after this many new verdicts.")
+    after_hours: float = Field(24, gt=0, description="With --watch, retrain this often if there is any new verdict.")
     device: Device = Field("auto", description="Where to train.")
 
 

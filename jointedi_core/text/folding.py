@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Container
+from functools import lru_cache
 from itertools import accumulate
 
 from jointedi_core.text.characters import MARKS, fold_characters
@@ -48,5 +49,7 @@ class Folded:
         return start, end
 
 
+# Loading a lexicon folds each term several times.
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     return Folded(text).text.strip()

@@ -54,7 +54,7 @@ def test_the_stream_equals_scan_and_a_second_pass_comes_from_redis(cluster, redi
 
 def test_every_record_is_judged_skipped_or_dead_lettered(cluster):
     bad = [b"{secret", b"\xff\xfe", b'{"text": "' + b"x" * 3_000_000 + b'"}']
-    skipped = [(b"tombstone", None), (None, b'{"did": "d", "kind": "identity"}')]
+    skipped = [(b"tombstone", None), (None, b'{"did": "did:plc:d", "kind": "identity"}')]
     cluster.send([record("1"), *((b"k", value) for value in bad), *skipped, record("2")])
     agent = cluster.start_agent()
     cluster.wait_until_committed(agent)

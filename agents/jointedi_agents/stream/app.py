@@ -98,6 +98,8 @@ def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEv
         broker_max_poll_records=2000,
         broker_commit_interval=1,
         consumer_auto_offset_reset="earliest",
+        # How soon new partitions, or a topic made anew, are noticed.
+        consumer_metadata_max_age_ms=10_000,
         producer_acks=-1,
         producer_request_timeout=20,
         producer_max_request_size=MESSAGE_BYTES,

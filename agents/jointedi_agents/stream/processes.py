@@ -25,9 +25,12 @@ def run_agents(settings: StreamSettings, count: int) -> int:
     ports = [{"metrics_port": first_port and first_port + index} for index in range(count)]
     agents = [start_agent(replace(settings, metrics=settings.metrics.model_copy(update=port))) for port in ports]
 
+    running = list(agents)
+
     def stop_all(*_: object) -> None:
-        for agent in agents:
-            agent.terminate()
+        # Once each: a second signal could catch an agent on its way out.
+        while running:
+            running.pop().terminate()
 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop_all)

@@ -19,7 +19,7 @@ from jointedi_core.models.compact.encoding import TOKENIZER_FILE, WEIGHTS_FILE, 
 from jointedi_core.models.compact.network import EMBEDDINGS, SCALE, CompactNetwork
 
 _FUSED = "com.microsoft"
-_FUSED_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "SkipLayerNormalization", "BiasGelu"}
+_FUSED_OPERATORS = {"MatMulIntegerToFloat", "MultiHeadAttention", "BiasGelu"}
 _INT8_LIMIT = 127
 
 
@@ -75,8 +75,7 @@ class _Graph:
         positions = self._add("Slice", self._float(f"{prefix}.position_embeddings.weight"), zero, length)
         segment = self._add("Gather", self._float(f"{prefix}.token_type_embeddings.weight"), zero)
         summed = self._add("Flatten", self._add("Add", words, self._add("Add", positions, segment)), axis=2)
-        norm = [self._float(f"{prefix}.LayerNorm.{part}") for part in ("weight", "bias")]
-        return self._add("LayerNormalization", summed, *norm, epsilon=self._shape["layer_norm_eps"])
+        return self._normalised(summed, prefix)
 
     def _layer(self, states: str, prefix: str) -> str:
         quantised = self._per_token_int8(states)
@@ -92,8 +91,17 @@ class _Graph:
 
     def _residual(self, branch: str, trunk: str, prefix: str) -> str:
         projected = self._product(self._per_token_int8(branch), f"{prefix}.dense")
-        rest = [self._float(f"{prefix}.{part}") for part in ("LayerNorm.weight", "LayerNorm.bias", "dense.bias")]
-        return self._add("SkipLayerNormalization", projected, trunk, *rest, epsilon=self._shape["layer_norm_eps"])
+        biased = self._add("Add", projected, self._float(f"{prefix}.dense.bias"))
+        return self._normalised(self._add("Add", biased, trunk), prefix)
+
+    def _normalised(self, states: str, prefix: str) -> str:
+        """In plain operators: ONNX Runtime's fused ones are not vectorised, and took a fifth of the model's time."""
+        centred = self._add("Sub", states, self._add("ReduceMean", states, axes=[1]))
+        variance = self._add("ReduceMean", self._add("Mul", centred, centred), axes=[1])
+        epsilon = self._constant(np.float32(self._shape["layer_norm_eps"]))
+        scaled = self._add("Div", centred, self._add("Sqrt", self._add("Add", variance, epsilon)))
+        weight, bias = (self._float(f"{prefix}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self._add("Add", self._add("Mul", scaled, weight), bias)
 
     def _per_token_int8(self, states: str) -> tuple[str, str]:
         largest = self._add("ReduceMax", self._add("Abs", states), axes=[1])
