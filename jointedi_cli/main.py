@@ -74,6 +74,8 @@ def root(
 
 
 def main() -> None:
+    # A terminal that cannot show Chinese is no reason to fail.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = app(prog_name="jointedi", standalone_mode=False)
         sys.stdout.flush()

@@ -38,7 +38,9 @@ def test_a_flag_fits_its_schema():
 
 def test_links_lead_somewhere():
     def anchors(path):
-        return {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", path.read_text())}
+        return {
+            re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in re.findall(r"(?m)^#+ (.*)", path.read_text())
+        }
 
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
@@ -48,7 +50,9 @@ def test_links_lead_somewhere():
 
 
 def test_commands_that_are_not_run_have_real_options():
-    lines = [line for _, run, _, _, text in BLOCKS if not run for line in re.findall(r"(?<![`\w])jointedi ([^#&\n]+)", text)]
+    lines = [
+        line for _, run, _, _, text in BLOCKS if not run for line in re.findall(r"(?<![`\w])jointedi ([^#&\n]+)", text)
+    ]
     assert len(lines) > 5
     assert [line for line in lines if CliRunner().invoke(app, [*shlex.split(line), "--help"]).exit_code] == []
 

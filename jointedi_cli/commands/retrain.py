@@ -43,21 +43,23 @@ def retrain(
     """Tune the model in service on moderators' verdicts, and put the result through the gate."""
     # Beside a busy agent, torch's threads would spend their time spinning for each other. It reads this at import.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from jointedi_agents.logs import configure_logs, log
     from jointedi_core.feedback.store import open_store
     from jointedi_core.lexicon.loading import load_lexicon
     from jointedi_core.models.registry import Registry
     from jointedi_core.models.torch_support import choose_device
+    from jointedi_training.loop import console
     from jointedi_training.retraining.retrainer import Retrainer
 
     store = open_store(state) if options.watch else current_store(state, kafka, topics)
-    retrainer = Retrainer(store, Registry(state.state_dir), policy, choose_device(options.device))
+    say = (lambda step: log.info(step)) if options.watch else console.log
+    retrainer = Retrainer(store, Registry(state.state_dir), policy, choose_device(options.device), say)
 
     def run() -> "Report":
         return retrainer.run(load_lexicon(lexicon), promote=options.promote)
 
     if options.watch:
         from jointedi_agents.kafka.feedback import catch_up, follow_feedback
-        from jointedi_agents.logs import configure_logs
         from jointedi_agents.observe.probes import serve_probes
 
         configure_logs()

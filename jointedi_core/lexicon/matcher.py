@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from jointedi_core.categories import LANGUAGES
 from jointedi_core.lexicon.by_sound import SoundIndex
 from jointedi_core.lexicon.by_spelling import SpellingIndex
 from jointedi_core.lexicon.entry import Entry
@@ -44,7 +45,11 @@ class Matcher:
         matches = []
         for hit in sorted(hits, key=lambda hit: _precedence(hit, folded.text)):
             # Chinese slang in Latin letters, such as "hr", is an everyday word in English.
-            entries = tuple(entry for entry in hit.entries if has_chinese or entry.language == "en")
+            languages = LANGUAGES if has_chinese else ("en",)
+            # And an emoji that is a code in English is decoration in Chinese.
+            if has_chinese and not any(map(str.isalnum, folded.text[hit.start : hit.end])):
+                languages = ("zh",)
+            entries = tuple(entry for entry in hit.entries if entry.language in languages)
             if not entries:
                 continue
             start, end = folded.typed_span(hit.start, hit.end)

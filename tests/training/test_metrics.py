@@ -6,6 +6,7 @@ from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate
 from jointedi_training.calibration import calibrate
 from jointedi_training.datasets.example import Example
+from jointedi_training.datasets.splits import OrdinaryPosts
 from jointedi_training.evaluation import metrics
 from jointedi_training.evaluation.judged import bins_of, judge_examples
 
@@ -55,7 +56,11 @@ def test_calibrating_mends_an_overconfident_model():
     ]
     scorer = Overconfident(Manifest(architecture="compact", parent="", window=8))
     before = metrics.calibration_error(bins_of(judge_examples(scorer, dev)))
-    calibrate(scorer, dev)
+    calibrate(scorer, dev, {})
     judged = judge_examples(scorer, dev)
     assert metrics.calibration_error(bins_of(judged)) < 0.05 < before
     assert scorer.manifest.calibration["stream"]["en"].threshold > 0.5
+
+    everyday = [example.candidate for example in dev if not example.euphemistic][:200]
+    calibrate(scorer, dev, {"en": OrdinaryPosts(10_000, everyday)})
+    assert 10 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 15

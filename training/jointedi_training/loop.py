@@ -19,6 +19,7 @@ from jointedi_training.recipe import Recipe
 _BATCHES_SORTED_TOGETHER = 40
 _AVERAGE_EVERY = 10
 console = Console(stderr=True, log_path=False)
+Say = Callable[[str], object]
 
 
 class Learner(Protocol):
@@ -44,7 +45,11 @@ class _Standing:
 
 
 def fit(
-    learner: Learner, draw_epoch: Callable[[random.Random], list[Example]], recipe: Recipe, checkpoint: Path
+    learner: Learner,
+    draw_epoch: Callable[[random.Random], list[Example]],
+    recipe: Recipe,
+    checkpoint: Path,
+    say: Say = console.log,
 ) -> None:
     """Leaves the final weights in the network. Saves `checkpoint` each epoch, and resumes from it."""
     network = learner.network
@@ -63,7 +68,8 @@ def fit(
         network.train()
         total = 0.0
         title = f"Epoch {epoch + 1} of {recipe.epochs}"
-        for step, batch in enumerate(track(batches, title, console=console, transient=True), 1):
+        shown = track(batches, title, console=console, transient=True) if console.is_terminal else batches
+        for step, batch in enumerate(shown, 1):
             done = (epoch + (step - 0.5) / len(batches)) / recipe.epochs
             optimizer.param_groups[0]["lr"] = _learning_rate(recipe, done)
             with autocast:
@@ -76,12 +82,12 @@ def fit(
             if done > 1 - recipe.averaged and step % _AVERAGE_EVERY == 0:
                 _add_to_average(standing, trained)
             if not console.is_terminal and step % min(100, -(-len(batches) // 5)) == 0:
-                console.log(f"{title}: step {step} of {len(batches)}, loss {total / step:.4f}")
+                say(f"{title}: step {step} of {len(batches)}, loss {total / step:.4f}")
 
         network.eval()
         with torch.no_grad(), autocast:
             score = learner.dev_score()
-        console.log(f"{title}: loss {total / len(batches):.4f}" + ("" if score is None else f", dev score {score:.4f}"))
+        say(f"{title}: loss {total / len(batches):.4f}" + ("" if score is None else f", dev score {score:.4f}"))
         standing.epochs_done = epoch + 1
         if recipe.patience and score is not None and score > standing.best_score:
             standing.best_score, standing.best_epoch = score, epoch + 1

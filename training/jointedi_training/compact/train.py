@@ -96,7 +96,7 @@ def train_compact(
     )
     console.log("Calibrating the int8 model on dev data")
     exported = OnnxScorer(out, manifest)
-    calibrate(exported, splits.dev)
+    calibrate(exported, splits.dev, splits.ordinary)
     learner.scorer.manifest = manifest
     candidates = [example.candidate for example in splits.dev]
     pairs = zip(exported.score(candidates), learner.scorer.score(candidates), strict=True)

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jointedi_core.categories import LANGUAGES, LITERAL
+from jointedi_core.categories import LANGUAGES, LITERAL, Language
 from jointedi_core.context import candidate_at
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import DataCredit
+from jointedi_core.scorer import Candidate
 from jointedi_training.datasets.bme import bme_credit, bme_examples
 from jointedi_training.datasets.corpus import held_out_terms, pool_spans, written_examples
+from jointedi_training.datasets.dev_posts import read_dev_posts
 from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.jsonl import data_file, read_jsonl
+from jointedi_training.datasets.jsonl import data_file
 from jointedi_training.datasets.spans import (
     UNSURE,
     LabelledSpan,
-    parse_label,
     read_labelled,
     stream_example,
     stream_examples,
@@ -24,6 +25,15 @@ from jointedi_training.datasets.spans import (
 
 _ONE_IN_DEV = 10
 _POOL_LICENCES = "Apache-2.0, MIT, Twitter's terms, or none stated, by source"
+
+
+@dataclass
+class OrdinaryPosts:
+    """Random posts, on which false flags can be counted."""
+
+    count: int = 0
+    # Their matches that are no euphemism.
+    everyday: list[Candidate] = field(default_factory=list)
 
 
 @dataclass
@@ -37,6 +47,7 @@ class Splits:
     own: list[Example] = field(default_factory=list)
     dev: list[Example] = field(default_factory=list)
     held_out: list[Example] = field(default_factory=list)
+    ordinary: dict[Language, OrdinaryPosts] = field(default_factory=dict)
 
     def credits(self) -> list[DataCredit]:
         written, real = len(self.written + self.written_like_bme), len(self.real + self.everyday)
@@ -84,15 +95,14 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
             place(found, splits.real, dev_key=span.text)
     splits.dev += bme_examples(data, LANGUAGES, "dev")
     splits.dev += stream_examples(stream_dev_spans(data), lexicon)
+    for post in read_dev_posts(data):
+        ordinary = splits.ordinary.setdefault(post.language, OrdinaryPosts())
+        ordinary.count += 1
+        matches = lexicon.matcher.find(post.text)
+        ordinary.everyday += (m.candidate(post.text) for m in matches if post.labels_at(m.start, m.end) <= {LITERAL})
     return splits
 
 
-def marks_of(post: dict) -> list[LabelledSpan]:
-    return [
-        LabelledSpan(post["text"], mark["start"], mark["end"], parse_label(mark["label"])) for mark in post["marks"]
-    ]
-
-
 def stream_dev_spans(data: Path) -> list[LabelledSpan]:
-    marks = [mark for post in read_jsonl(data, "stream/dev-posts.jsonl") for mark in marks_of(post)]
+    marks = [mark for post in read_dev_posts(data) for mark in post.marks]
     return marks + read_labelled(data_file(data, "stream/dev-mixed.jsonl"))

@@ -1,7 +1,6 @@
 """What a moderator would live with: the whole detector on real posts."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +8,10 @@ from jointedi_core.categories import LITERAL, Language
 from jointedi_core.detector import Detector
 from jointedi_core.flag import Flag
 from jointedi_core.post import Post
-from jointedi_training.datasets.corpus import CORPUS, labelled_by_reference
+from jointedi_training.datasets.corpus import CORPUS
+from jointedi_training.datasets.dev_posts import read_dev_posts
 from jointedi_training.datasets.jsonl import read_jsonl
 from jointedi_training.datasets.spans import UNSURE, LabelledSpan, parse_label
-from jointedi_training.datasets.splits import marks_of
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, Table
 
@@ -29,19 +28,14 @@ def flags_by_text(detector: Detector, texts: Sequence[str]) -> list[list[Flag]]:
 def stream_section(detector: Detector, data: Path, languages: Sequence[Language]) -> Section:
     section, rows = Section("stream"), []
     for language in languages:
-        posts = [post for post in read_jsonl(data, "stream/dev-posts.jsonl") if post["lang"] == language]
-        added = defaultdict(list)
-        for post_id, span in labelled_by_reference("dev-posts-labels.tsv", {p["id"]: p["text"] for p in posts}):
-            added[post_id].append(span)
+        posts = [post for post in read_dev_posts(data) if post.language == language]
         false, due = [], []
         flagged = unlabelled = 0
-        for post, flags in zip(posts, flags_by_text(detector, [post["text"] for post in posts]), strict=True):
-            marks = marks_of(post)
-            due += [(mark, flags) for mark in marks]
+        for post, flags in zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True):
+            due += [(mark, flags) for mark in post.marks]
             flagged += len(flags)
             for flag in flags:
-                # Our own labels speak only where the data's are silent.
-                labels = _labels_under(flag, marks) or _labels_under(flag, added[post["id"]])
+                labels = post.labels_at(flag.start, flag.end)
                 unlabelled += not labels
                 if labels <= {LITERAL}:
                     false.append(_as_false(flag))
@@ -96,10 +90,6 @@ def cloaking_section(detector: Detector, data: Path) -> Section:
     header = ["posts", "flagged when plain", "still, with homophones", "still, with emoji"]
     figures = {"posts": len(posts), "flagged_plain": len(caught), **kept}
     return Section("cloaking", figures, [Table("Chinese posts in disguise", header, [row])])
-
-
-def _labels_under(flag: Flag, marks: Iterable[LabelledSpan]) -> set[str]:
-    return {mark.label for mark in marks if mark.overlaps(flag.start, flag.end)}
 
 
 def _as_false(flag: Flag) -> Judged:

@@ -17,7 +17,7 @@ from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import Registry
 from jointedi_core.policy import Policy
-from jointedi_training.loop import console
+from jointedi_training.loop import Say, console
 from jointedi_training.retraining.gate import run_gate
 from jointedi_training.retraining.lessons import Lessons, split_verdicts
 from jointedi_training.retraining.report import Report
@@ -29,11 +29,14 @@ _FEWEST_VERDICTS = 40
 
 
 class Retrainer:
-    def __init__(self, store: FeedbackStore, registry: Registry, policy: Policy, device: torch.device) -> None:
+    def __init__(
+        self, store: FeedbackStore, registry: Registry, policy: Policy, device: torch.device, say: Say = console.log
+    ) -> None:
         self._store = store
         self._registry = registry
         self._policy = policy
         self._device = device
+        self._say = say
 
     def is_due(self, after_verdicts: int, after_hours: float) -> bool:
         database = self._store.database
@@ -81,8 +84,8 @@ class Retrainer:
         if Manifest.read(parent).architecture != "compact":
             raise JointEDIError("Only a compact model can be retrained; see `jointedi models rollback`.")
         replay = draw_replay(lessons.train)
-        tune(parent, lessons.train, replay, out, self._device)
-        console.log("Putting the candidate through the gate")
+        tune(parent, lessons.train, replay, out, self._device, self._say)
+        self._say("Putting the candidate through the gate")
         before, after = (Detector(load_scorer(folder), lexicon, self._policy) for folder in (parent, out))
         return Report(
             candidate=after.scorer.version,

@@ -17,7 +17,7 @@ from jointedi_core.scorer import Standard
 from jointedi_training.compact.export import export_model
 from jointedi_training.datasets.corpus import held_out_terms, written_examples
 from jointedi_training.datasets.example import Example
-from jointedi_training.loop import console, fit
+from jointedi_training.loop import Say, fit
 from jointedi_training.recipe import Recipe
 
 _REPLAYED: dict[Standard, int] = {"stream": 1300, "benchmark": 700}
@@ -61,11 +61,13 @@ class _Learner:
         """The gate is the judge."""
 
 
-def tune(parent: Path, verdicts: Sequence[Example], replay: Sequence[Example], out: Path, device: torch.device) -> None:
+def tune(
+    parent: Path, verdicts: Sequence[Example], replay: Sequence[Example], out: Path, device: torch.device, say: Say
+) -> None:
     """Writes a model folder that keeps its parent's calibration and thresholds."""
     manifest = Manifest.read(parent)
-    recipe = Recipe(manifest.version, manifest.window, epochs=1, batch_size=24, learning_rate=8e-5, warmup=0.1)
-    console.log(f"Asking {manifest.version} about {len(replay):,} sentences to replay")
+    recipe = Recipe(manifest.version, manifest.window, epochs=1, batch_size=24, learning_rate=4e-5, warmup=0.1)
+    say(f"Asking {manifest.version} about {len(replay):,} sentences to replay")
     answers = torch.from_numpy(load_scorer(parent).logits([example.candidate for example in replay])).softmax(dim=1)
     stated = torch.eye(len(LABELS)) * (1 - _SMOOTHING) + _SMOOTHING / len(LABELS)
     targets = dict(zip(replay, answers, strict=True)) | {e: stated[LABELS.index(e.label)] for e in verdicts}
@@ -81,7 +83,7 @@ def tune(parent: Path, verdicts: Sequence[Example], replay: Sequence[Example], o
             module.p = 0.0
     repeats = min(max(2, _VERDICT_ROWS // len(verdicts)), _MOST_REPEATS)
     rows = [*verdicts] * repeats + [*replay]
-    fit(_Learner(network, encoder, targets), lambda _: rows, recipe, out.with_name("checkpoint"))
+    fit(_Learner(network, encoder, targets), lambda _: rows, recipe, out.with_name("checkpoint"), say)
 
     export_model(network, encoder, out)
     credit = DataCredit(name=_VERDICTS, rows=len(verdicts), labelled_by="its reviewers", licence="the team's own")

@@ -1,0 +1,33 @@
+"""Random ordinary posts, with every match labelled."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jointedi_core.categories import Language
+from jointedi_training.datasets.corpus import labelled_by_reference
+from jointedi_training.datasets.jsonl import read_jsonl
+from jointedi_training.datasets.spans import LabelledSpan, parse_label
+
+
+@dataclass
+class DevPost:
+    text: str
+    language: Language
+    # The data's own, on BME's terms; and ours, on the lexicon's others.
+    marks: list[LabelledSpan]
+    added: list[LabelledSpan] = field(default_factory=list)
+
+    def labels_at(self, start: int, end: int) -> set[str]:
+        """Our labels speak only where the data's are silent."""
+        theirs, ours = ({m.label for m in marks if m.overlaps(start, end)} for marks in (self.marks, self.added))
+        return theirs or ours
+
+
+def read_dev_posts(data: Path) -> list[DevPost]:
+    posts = {}
+    for row in read_jsonl(data, "stream/dev-posts.jsonl"):
+        marks = [LabelledSpan(row["text"], m["start"], m["end"], parse_label(m["label"])) for m in row["marks"]]
+        posts[row["id"]] = DevPost(row["text"], row["lang"], marks)
+    for post_id, span in labelled_by_reference("dev-posts-labels.tsv", {key: p.text for key, p in posts.items()}):
+        posts[post_id].added.append(span)
+    return list(posts.values())
