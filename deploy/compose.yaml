@@ -7,14 +7,16 @@ x-environment: &environment
   JOINTEDI_METRICS_HOST: 0.0.0.0
   JOINTEDI_METRICS_PORT: "9464"
 
-# Tokens cross only this machine's private Compose network. Drop the first line before you name an outside broker.
+# Tokens cross only this machine's private Compose network.
+# For a login to an outside broker, add JOINTEDI_KAFKA_TLS above: the next line stops SASL from turning it on.
 x-worker-login: &worker-login
   JOINTEDI_ALLOW_CLEARTEXT: "true"
   JOINTEDI_WORKER_TOKEN: ${JOINTEDI_WORKER_TOKEN:?set it in deploy/.env}
 
 x-service: &service
   image: jointedi:cpu
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
+  # One service builds each image, or the builds would race for its tag.
+  pull_policy: never
   restart: unless-stopped
   stop_grace_period: 30s
   read_only: true
@@ -26,10 +28,6 @@ x-service: &service
   healthcheck:
     test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:9464/live', timeout=5)"]
     start_period: 1m
-
-x-with-torch: &with-torch
-  image: jointedi:cuda
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cuda}
 
 x-worker: &worker
   <<: *service
@@ -70,6 +68,7 @@ services:
 
   topics:
     <<: *service
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
     command: [topics]
     environment: *environment
     restart: "no"
@@ -81,7 +80,8 @@ services:
 
   # It answers to the name `worker` too: --profile gpu --scale worker=0.
   worker-gpu:
-    <<: [*with-torch, *worker]
+    <<: *worker
+    image: jointedi:cuda
     profiles: [gpu]
     command: [worker, --device, cuda]
     networks: {default: {aliases: [worker]}}
@@ -106,7 +106,9 @@ services:
       JOINTEDI_REVIEW_TOKEN: ${JOINTEDI_REVIEW_TOKEN:?set it in deploy/.env}
 
   retrain:
-    <<: [*with-torch, *service]
+    <<: *service
+    image: jointedi:cuda
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cuda}
     command: [retrain, --watch, --promote]
     environment: *environment
 

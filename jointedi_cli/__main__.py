@@ -1,6 +1,7 @@
 """Starting and ending quickly: Python's collector would take a quarter of a short `scan`."""
 
 import gc
+import sys
 
 
 def main() -> None:
@@ -10,8 +11,9 @@ def main() -> None:
     try:
         run_command()
     finally:
-        # It would go through every object once more on the way out.
-        gc.freeze()
+        # It would go through every object once more on the way out. torch's extensions complain if it does not.
+        if "torch" not in sys.modules:
+            gc.freeze()
 
 
 if __name__ == "__main__":

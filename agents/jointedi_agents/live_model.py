@@ -44,7 +44,7 @@ class LiveModel:
                 self._scorer, self._folder = self._load(folder), folder
                 log.info("Model in service", model_version=self.version)
             self._problem = ""
-        except JointEDIError as problem:
+        except (JointEDIError, OSError) as problem:
             if str(problem) != self._problem:
                 log.error("The model in service does not load; keeping the last good one", problem=str(problem))
             self._problem = str(problem)

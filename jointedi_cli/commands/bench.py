@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
+import orjson
 import typer
 from pydantic import Field
 
@@ -15,6 +16,7 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.settings import EncodingSettings, MappingSettings, ModelSettings, Settings
 
 _FIRST_POSTS = 20_000
+_LARGEST_RECORD = 900_000
 
 
 class BenchSettings(Settings):
@@ -34,25 +36,30 @@ def bench(
 ) -> None:
     """Time the stream beside three baselines. It starts a broker unless given one."""
     from jointedi_agents.kafka.connection import kafka_tls
-    from jointedi_agents.kafka.sending import as_message
     from jointedi_bench.speed.scorer import time_scorer
     from jointedi_bench.speed.suite import Plan, Workload, run_suite
-    from jointedi_core.lexicon.lexicon import Lexicon
-    from jointedi_core.models.loading import chosen_folder
+    from jointedi_core.detector import Detector
+    from jointedi_core.judging import find_terms
+    from jointedi_core.models.loading import chosen_folder, load_scorer
 
     if not options.scorer_only and (kafka_tls(kafka) or kafka.kafka_sasl):
         raise UsageError("bench speaks to Kafka without TLS or a login; drop those settings, and it starts a broker.")
-    records = [record for file in files for record in PostSource(file, MappingSettings(), encoding).readable()]
+    read = (record for file in files for record in PostSource(file, MappingSettings(), encoding).readable())
+    # orjson, as stock Faust stops at a NaN.
+    records = [((str(n).encode(), orjson.dumps(record.value)), reading) for n, (record, reading) in enumerate(read)]
+    if any(len(value) > _LARGEST_RECORD for (_, value), _ in records):
+        raise JointEDIError(f"Stock Faust takes no record over {_LARGEST_RECORD:,} bytes; leave those out.")
     random.Random(0).shuffle(records)
     first = records if options.scorer_only else records[:_FIRST_POSTS]
     texts = [text for _, reading in first for post in reading.posts for text in post.texts.values()]
-    candidates = [match.candidate(text) for text in texts for match in Lexicon.packaged().matcher.find(text)]
+    outcomes = find_terms(Detector(load_scorer()), [reading for _, reading in first])
+    candidates = [occurrence.candidate for outcome in outcomes for occurrence in outcome.occurrences]
     if not candidates:
         raise JointEDIError("No post holds a term of the lexicon, so there is nothing to time; give more posts.")
     if options.scorer_only:
         figures = time_scorer(candidates, model, options.repeats)
     else:
-        work = Workload([as_message(*record) for record in records], texts, candidates)
+        work = Workload([message for message, _ in records], texts, candidates, len(texts) / len(first))
         broker = kafka.broker if kafka.is_given else None
         plan = Plan(broker, chosen_folder(model).resolve(), options.repeats, options.cached_passes, options.seconds)
         figures = run_suite(work, plan, lambda step: print(f"{step}…", file=sys.stderr))

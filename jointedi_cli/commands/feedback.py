@@ -1,10 +1,10 @@
 """Import, export and erase moderators' verdicts."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 from pydantic import Field
@@ -54,7 +54,10 @@ def import_file(
     store = open_store(settings)
     for batch in batches_by_size(records(), lambda _: 1, _AT_ONCE):
         read, new = read + len(batch), new + store.add(batch)
-        _publish(batch, kafka, topics)
+        admitted = (
+            r for r in batch if r.type == "erasure" or store.admits(r.post_id, r.author_id, r.reviewed_at.timestamp())
+        )
+        _publish(admitted, kafka, topics)
     print(f"Read {read:,} verdicts, of which {new:,} were new.")
     if failed:
         raise typer.Exit(SOME_RECORDS_FAILED)
@@ -95,8 +98,11 @@ def erase(
         )
     except UnreadableRecord:
         raise UsageError("Give one id, with either --post or --author.") from None
-    print(f"Erased {open_store(settings).add([erasure]):,} verdicts and flags from {settings.store_path}.")
-    _publish([erasure], kafka, topics)
+    store = open_store(settings)
+    erasures = store.spelt_out(cast("Erasure", erasure))
+    # The topic first: were that to fail afterwards, the store could no longer name the author's posts.
+    _publish(erasures, kafka, topics)
+    print(f"Erased {store.add(erasures):,} verdicts and flags from {settings.store_path}.")
     if not kafka.is_given:
         print("Give --broker too, so that any other store hears of it.")
 
@@ -114,7 +120,7 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
     return store
 
 
-def _publish(records: "Sequence[Feedback | Erasure]", kafka: KafkaSettings, topics: TopicSettings) -> None:
+def _publish(records: "Iterable[Feedback | Erasure]", kafka: KafkaSettings, topics: TopicSettings) -> None:
     if kafka.is_given:
         from jointedi_agents.kafka.feedback import as_messages
         from jointedi_agents.kafka.sending import send_all

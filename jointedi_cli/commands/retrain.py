@@ -52,11 +52,16 @@ def retrain(
     from jointedi_training.retraining.retrainer import Retrainer
 
     store = open_store(state) if options.watch else current_store(state, kafka, topics)
+    registry = Registry(state.state_dir)
     say = (lambda step: log.info(step)) if options.watch else console.log
-    retrainer = Retrainer(store, Registry(state.state_dir), policy, choose_device(options.device), say)
+    retrainer = Retrainer(store, registry, policy, choose_device(options.device), say)
 
     def run() -> "Report":
-        return retrainer.run(load_lexicon(lexicon), promote=options.promote)
+        # The same verdicts would only bring back the model that someone has just taken out.
+        held = options.watch and registry.was_rolled_back()
+        if held and options.promote:
+            log.warning("After a rollback nothing goes live by itself, until `jointedi models promote`")
+        return retrainer.run(load_lexicon(lexicon), promote=options.promote and not held)
 
     if options.watch:
         from jointedi_agents.kafka.feedback import catch_up, follow_feedback

@@ -1,15 +1,17 @@
 """What travels on the feedback topic. docs/feedback.md describes each field."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from jointedi_core.categories import LITERAL, parse_category
+from jointedi_core.categories import CATEGORIES, LITERAL, parse_category
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.decoding import decode_record
 from jointedi_core.limits import MEANING_CHARACTERS, POST_CHARACTERS, POST_METADATA_BYTES, TERM_CHARACTERS
 
 SCHEMA = 1
+_CLOCK_SKEW = timedelta(minutes=10)
 # `withdrawn` undoes the reviewer's earlier verdict.
 Answer = Literal["euphemistic", "literal", "unclear", "withdrawn"]
 Identifier = Annotated[str, Field(min_length=1, max_length=POST_METADATA_BYTES)]
@@ -69,7 +71,11 @@ class Feedback(_Record):
     @field_validator("category")
     @classmethod
     def _known_category(cls, name: str | None) -> str | None:
-        return None if name is None or name.strip().lower() == LITERAL else parse_category(name)
+        try:
+            return None if name is None or name.strip().lower() == LITERAL else parse_category(name)
+        except ValueError:
+            # This is logged, and a column in the wrong place may hold a post.
+            raise ValueError(f"choose from: {', '.join(CATEGORIES)}") from None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -77,8 +83,8 @@ class Feedback(_Record):
             raise ValueError("`start` and `end` do not lie in `sentence`; count code points from the field's start")
         if self.text not in (None, self.marked):
             raise ValueError("`text` is not what stands from `start` to `end`; count code points, not UTF-16 units")
-        if self.end - self.start > TERM_CHARACTERS:
-            raise ValueError(f"the span is longer than the limit of {TERM_CHARACTERS} characters")
+        if self.proposes_term and self.end - self.start > TERM_CHARACTERS:
+            raise ValueError(f"the proposed term is longer than the limit of {TERM_CHARACTERS} characters")
         if self.verdict == "euphemistic" and not self.category:
             raise ValueError("a euphemistic use needs a `category`")
         if self.proposes_term and not self.meaning:
@@ -115,11 +121,15 @@ def parse_record(fields: Any) -> Feedback | Erasure:
     if not isinstance(fields, dict):
         raise UnreadableRecord("it is not a JSON object")
     try:
-        return Erasure.model_validate(fields) if fields.get("type") == "erasure" else Feedback.model_validate(fields)
+        record = Erasure.model_validate(fields) if fields.get("type") == "erasure" else Feedback.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
         place = f"`{first['loc'][0]}`: " if first["loc"] else ""
         raise UnreadableRecord(place + first["msg"].removeprefix("Value error, ")) from None
+    # It would outrank every correction, or erase what is not yet written.
+    if (record.erased_at if isinstance(record, Erasure) else record.reviewed_at) > datetime.now(UTC) + _CLOCK_SKEW:
+        raise UnreadableRecord("its time is in the future; check the clock, or add the time zone")
+    return record
 
 
 def read_record(value: bytes) -> Feedback | Erasure:

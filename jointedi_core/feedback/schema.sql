@@ -4,6 +4,8 @@ CREATE TABLE IF NOT EXISTS verdicts (
     -- Grows with every change, so that retraining can count what is new.
     serial INTEGER PRIMARY KEY AUTOINCREMENT,
     span BLOB NOT NULL,
+    -- A hash of the sentence and the place in it, which repeats of a post share.
+    wording BLOB NOT NULL,
     reviewer TEXT NOT NULL,
     reviewed_at REAL NOT NULL,
     verdict TEXT NOT NULL,

@@ -44,6 +44,10 @@ class FeedbackStore:
             self._erase_post(post_id)
         return not self._is_erased(key_of("post", post_id), when)
 
+    def spelt_out(self, erasure: Erasure) -> list[Erasure]:
+        """With one more for each of an author's posts: another store may not know who wrote them."""
+        return [erasure, *(Erasure(erased_at=erasure.erased_at, post_id=post) for post in self._posts_of(erasure))]
+
     def verdicts(self) -> Iterator[Feedback]:
         """Oldest arrival first, without those withdrawn."""
         sql = "SELECT serial, record FROM verdicts WHERE serial > ? AND verdict != 'withdrawn' ORDER BY serial LIMIT ?"
@@ -53,12 +57,12 @@ class FeedbackStore:
             serial = page[-1][0]
 
     def agreed(self, most: int) -> list[Feedback]:
-        """A verdict for each of the latest spans on which all who reviewed them agree, and none is unsure."""
+        """For each of the latest wordings on which all agree and none is unsure, its first verdict."""
         rows = self.database.query(
-            """SELECT record, max(reviewed_at) AS latest FROM verdicts WHERE verdict != 'withdrawn' GROUP BY span
+            """SELECT record, min(reviewed_at) AS first FROM verdicts WHERE verdict != 'withdrawn' GROUP BY wording
             HAVING sum(verdict = 'unclear') = 0
             AND count(DISTINCT iif(verdict = 'literal', '', json_extract(record, '$.category'))) = 1
-            ORDER BY latest DESC, span LIMIT ?""",
+            ORDER BY first DESC, wording LIMIT ?""",
             most,
         )
         return [Feedback.model_validate_json(record) for record, _ in rows]
@@ -68,8 +72,8 @@ class FeedbackStore:
         return [Feedback.model_validate_json(record) for (record,) in self.database.query(sql)]
 
     def since(self, serial: int) -> tuple[int, int]:
-        """How many verdicts have arrived after that serial number, and the number reached."""
-        sql = "SELECT count(*), max(serial) FROM verdicts WHERE serial > ? AND verdict != 'withdrawn'"
+        """On how many wordings verdicts have arrived after that serial number, and the number reached."""
+        sql = "SELECT count(DISTINCT wording), max(serial) FROM verdicts WHERE serial > ? AND verdict != 'withdrawn'"
         ((count, reached),) = self.database.query(sql, serial)
         return count, reached or serial
 
@@ -83,8 +87,9 @@ class FeedbackStore:
         if any(earlier >= (when, record) for earlier in self.database.query(sql, span, feedback.reviewer)):
             return 0
         self.database.query(
-            "INSERT OR REPLACE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(span, feedback.reviewer, when, feedback.verdict, feedback.post_id, feedback.author_id),
+            "INSERT OR REPLACE INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(span, key_of(feedback.sentence, feedback.start - feedback.sentence_start, feedback.marked)),
+            *(feedback.reviewer, when, feedback.verdict, feedback.post_id, feedback.author_id),
             *(feedback.flag_id and (feedback.term or feedback.marked), feedback.proposes_term, record),
         )
         return 1
@@ -92,14 +97,16 @@ class FeedbackStore:
     def _erase(self, erasure: Erasure) -> int:
         if erasure.post_id:
             return self._erase_post(erasure.post_id)
-        until = erasure.erased_at.timestamp()
-        self._remember(key_of("author", erasure.author_id), until)
+        self._remember(key_of("author", erasure.author_id), erasure.erased_at.timestamp())
+        return sum(map(self._erase_post, self._posts_of(erasure)))
+
+    def _posts_of(self, erasure: Erasure) -> list[str]:
         posts = self.database.query(
             """SELECT post_id FROM verdicts WHERE author_id = ? AND reviewed_at <= ?
             UNION SELECT post_id FROM flags WHERE author_id = ? AND seen_at <= ?""",
-            *(erasure.author_id, until) * 2,
+            *(erasure.author_id, erasure.erased_at.timestamp()) * 2,
         )
-        return sum(self._erase_post(post_id) for (post_id,) in posts)
+        return [post_id for (post_id,) in posts]
 
     def _erase_post(self, post_id: str) -> int:
         self._remember(key_of("post", post_id), math.inf)

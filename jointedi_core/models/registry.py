@@ -23,6 +23,7 @@ class _Service(BaseModel):
     format_version: Literal[1] = 1
     # In the order of their promotion. The last is in service, and the bundled model is beneath them all.
     promoted: list[str] = []
+    rolled_back: bool = False
 
     @property
     def current(self) -> str:
@@ -38,6 +39,10 @@ class Registry:
 
     def in_service(self) -> str:
         return self._read().current
+
+    def was_rolled_back(self) -> bool:
+        """Until the next promotion."""
+        return self._read().rolled_back
 
     def find(self, name: str) -> Path | None:
         if name == BUNDLED:
@@ -82,16 +87,14 @@ class Registry:
             service = self._read()
             if replacing not in (None, service.current):
                 raise JointEDIError(f"{service.current} went into service meanwhile, so {name} was not promoted.")
-            if name != service.current:
-                self._write(_Service(promoted=[*service.promoted, name]))
+            self._write(_Service(promoted=service.promoted if name == service.current else [*service.promoted, name]))
 
     def roll_back(self) -> str:
         """Undoes the last promotion. Returns what is in service now."""
         with self._changing():
             if not (promoted := self._read().promoted):
                 raise JointEDIError(f"No promotion to undo in {self.folder}: the bundled model is in service.")
-            earlier = _Service(promoted=promoted[:-1])
-            self.folder_of(earlier.current)
+            earlier = _Service(promoted=[name for name in promoted[:-1] if self.find(name)], rolled_back=True)
             self._write(earlier)
         return earlier.current
 

@@ -98,6 +98,14 @@ def test_who_is_answered(store, options, status):
     assert ask(store, "/api/queue", **options) == status
 
 
+def test_odd_flags_do_not_block_the_queue(store, queue):
+    stretched = flag_of("1", "weed".replace("e", "e\u200b" + "\u200b" * 150))
+    queue.add([(stretched, 0), (replace(stretched, sentence=stretched.sentence + "!"), 1)])
+    (item,) = queue.deal(Request(reviewer="ana"))["items"]
+    assert ask(store, "/api/verdict", json={"reviewer": "ana", "item": item["item"], "verdict": "literal"}) == 200
+    assert posts_dealt(queue) == []
+
+
 def test_a_verdict_that_kafka_did_not_take_is_not_kept(store, queue):
     def refuse(_):
         raise JointEDIError("away")

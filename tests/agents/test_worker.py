@@ -125,6 +125,15 @@ def test_beyond_loopback_it_wants_a_token_and_tls(token, cause):
         check_exposure(WorkerSettings(host="0.0.0.0", worker_token=token).listener)
 
 
+def test_a_worker_that_crashes_on_anything_costs_no_post():
+    class Broken(FixedScorer):
+        def score(self, candidates):
+            raise ModelCrash
+
+    for workers in ([Broken(), FixedScorer()], [FixedScorer(), Broken()]):
+        assert len(WorkerPool(workers).score([ONE] * 4)) == 4
+
+
 def test_a_pool_shares_a_batch_out_and_outlasts_a_worker():
     absent = RemoteScorer(RemoteSettings(worker=f"http://127.0.0.1:{free_port()}"))
     one, other = FixedScorer(version="one"), FixedScorer(version="other")

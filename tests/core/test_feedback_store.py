@@ -50,8 +50,19 @@ def test_only_agreement_trains_and_the_action_has_no_say(store):
         "unsure": [{"answer": "literal"}, {"answer": "unclear"}],
         "undone": [{"answer": "literal", "action": "removed"}, {"answer": "withdrawn"}],
     }
-    store.add(verdict(post, reviewer=str(n), **said) for post, both in pairs.items() for n, said in enumerate(both))
+    for post, both in pairs.items():
+        store.add(verdict(post, reviewer=str(n), sentence=f"weed {post}", **said) for n, said in enumerate(both))
+    store.add([verdict("repeat", "euphemistic", sentence="weed agreed", minute=1)])
+    assert store.since(0)[0] == len(pairs)
     assert {each.post_id: each.label for each in store.agreed(100)} == {"agreed": "substances", "undone": "none"}
+
+
+def test_an_authors_erasure_names_their_posts_for_a_store_that_does_not_know_them(store, tmp_path):
+    other = FeedbackStore(Database(tmp_path / "other.sqlite"))
+    store.add([verdict("1", author_id="x")])
+    other.add([verdict("1", reviewer="bo"), verdict("2")])
+    other.add(store.spelt_out(Erasure(author_id="x", erased_at=HALF_PAST)))
+    assert [each.post_id for each in other.verdicts()] == ["2"]
 
 
 def test_erasure_leaves_no_trace_in_the_files(store):
@@ -88,6 +99,7 @@ def test_a_later_store_or_another_file_is_refused(tmp_path):
         ({"verdict": "euphemistic"}, "needs a `category`"),
         ({"start": 11, "end": 15}, "count code points"),
         ({"end": 99}, "do not lie in"),
+        ({"category": "my weed"}, "choose from"),
         ({"reviewer": ""}, "reviewer"),
         ({"reviewed_at": "2026-03-04T10:00:00"}, "timezone"),
     ],

@@ -33,10 +33,13 @@ def test_the_packaged_lexicon_covers_the_field():
 
 def test_every_packaged_term_can_be_found():
     lexicon = Lexicon.packaged()
+    openings = {"en": "oh, ", "zh": "啊，"}
     unfound = [
         entry.term
         for entry in lexicon.entries
-        if not any(entry in match.entries for match in lexicon.matcher.find(f"啊，{entry.term}，"))
+        if not any(
+            entry in match.entries for match in lexicon.matcher.find(f"{openings[entry.language]}{entry.term}，")
+        )
     ]
     assert unfound == []
 

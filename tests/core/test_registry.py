@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from jointedi_core.errors import JointEDIError
@@ -27,6 +29,16 @@ def test_rollbacks_undo_promotions_down_to_the_bundled_model(registry, versions)
     assert [registry.in_service(), registry.roll_back(), registry.roll_back()] == [*versions[::-1], "bundled"]
     with pytest.raises(JointEDIError, match="No promotion to undo"):
         registry.roll_back()
+    assert registry.was_rolled_back()
+    registry.promote("bundled")
+    assert not registry.was_rolled_back()
+
+
+def test_a_rollback_passes_over_a_deleted_version(registry, versions):
+    for version in versions:
+        registry.promote(version)
+    shutil.rmtree(registry.folder_of(versions[0]))
+    assert registry.roll_back() == "bundled"
 
 
 def test_a_promotion_does_not_override_one_made_meanwhile(registry, versions):

@@ -35,7 +35,10 @@ class ReviewQueue:
         """Each with the time that it was published."""
         with self._database.transaction():
             for flag, seen_at in flags:
-                if not self._store.admits(flag.post_id, flag.author_id, seen_at):
+                known = self._database.query(
+                    "SELECT 1 FROM flags WHERE flag_id = ? AND type = ?", flag.flag_id, flag.type
+                )
+                if known or not self._store.admits(flag.post_id, flag.author_id, seen_at):
                     continue
                 item = key_of(flag.sentence, flag.start - flag.sentence_start, flag.term).hex()
                 self._database.query(
@@ -43,7 +46,7 @@ class ReviewQueue:
                     *(item, flag.category, flag.severity, flag.language, seen_at),
                 )
                 self._database.query(
-                    "INSERT OR IGNORE INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     *(flag.flag_id, flag.type, item, span_key(flag), flag.post_id, flag.author_id),
                     *(flag.term, flag.category, seen_at, flag.to_json().decode()),
                 )

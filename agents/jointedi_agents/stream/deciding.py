@@ -32,6 +32,8 @@ class Outgoing(NamedTuple):
     headers: list[tuple[str, bytes]]
     # What to send in its place if the broker finds it too large.
     fallback: "Outgoing | None" = None
+    # Tried once: a sample is not worth holding flags back for.
+    optional: bool = False
 
 
 class Batch(NamedTuple):
@@ -97,6 +99,7 @@ class Decider:
             flag.to_json(),
             [(name, getattr(flag, name).encode()) for name in ("category", "severity", "area")],
             self._dead_letter(record, "one of its flags is larger than the flags topic takes"),
+            optional=flag.type == SAMPLE,
         )
 
     def _dead_letter(self, record: Incoming, reason: str) -> Outgoing:

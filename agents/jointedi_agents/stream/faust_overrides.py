@@ -14,7 +14,7 @@ from aiokafka.structs import OffsetAndMetadata, TopicPartition
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
-from jointedi_agents.logs import log
+from jointedi_agents.logs import end_process, log
 from jointedi_core.batches import batches_by_size
 
 # Fetching waits while this much is fetched and not yet committed.
@@ -86,6 +86,18 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         return consumer
 
+    @faust.Service.task
+    async def _heed_group_errors(self) -> None:
+        """aiokafka stops its heartbeats until someone collects such an error, which Faust never does."""
+        while not self.should_stop:
+            await self.sleep(1)
+            try:
+                if coordinator := self._consumer and self._consumer._coordinator:
+                    coordinator.check_errors()
+            except KafkaError as error:
+                if not (error.retriable or self.app.should_stop):
+                    end_process(f"Kafka refuses the group ({type(error).__name__}); check its ACLs and group limits")
+
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust ends the process when a commit fails. All that follows from one is duplicates."""
         assigned = self.assignment()
@@ -131,6 +143,12 @@ class Consumer(driver.Consumer):
                 self._ledgers[tp].fetched(bundle := Bundle.of(part))
                 carriers.setdefault(partition, []).append(replace(part[-1], key=None, value=bundle))
         return carriers
+
+    def on_buffer_full(self, tp: TP) -> None:
+        """Faust would pause the partition, and sleep for a second. The full queue holds the fetcher back anyway."""
+
+    def on_buffer_drop(self, tp: TP) -> None:
+        """Nothing was paused."""
 
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()

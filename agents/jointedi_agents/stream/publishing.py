@@ -7,6 +7,7 @@ from typing import Any
 from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooLargeError
 from faust.exceptions import ProducerSendError
 
+from jointedi_agents.logs import log
 from jointedi_agents.stream.deciding import Outgoing
 
 
@@ -18,6 +19,9 @@ async def publish(producer: Any, outgoing: Sequence[Outgoing], pause: Callable[[
         failed = [(record, error) for record, error in zip(outgoing, results, strict=True) if _failed(error)]
         outgoing = []
         for record, error in failed:
+            if record.optional:
+                log.warning("A sample was dropped", topic=record.topic, cause=type(error).__name__)
+                continue
             # The broker refuses a whole batch for its largest record, so each is tried alone.
             if _too_large(error) and (error := await _send_alone(producer, record)) is None:
                 continue

@@ -17,6 +17,7 @@ from jointedi_core.scorer import Candidate, Verdict
 # Few enough that a slow model answers in time, and many enough to fill a fast one's batch with others'.
 _CANDIDATES_PER_REQUEST = 128
 _TIMEOUT = httpx.Timeout(60, connect=3)
+_VERSION_TIMEOUT = httpx.Timeout(3)
 _DEATHS_THAT_CONVICT = 3
 _Answer = TypeVar("_Answer", bound=BaseModel)
 
@@ -38,7 +39,7 @@ class RemoteScorer:
             headers["Authorization"] = f"Bearer {settings.worker_token.get_secret_value()}"
         # Posts are not to take a detour through a proxy that the environment happens to name.
         self._http = httpx.Client(
-            base_url=url, headers=headers, timeout=_TIMEOUT, verify=tls_context(settings.worker_ca), trust_env=False
+            base_url=url, headers=headers, verify=tls_context(settings.worker_ca), trust_env=False
         )
         self._deaths: Counter[int] = Counter()
 
@@ -60,7 +61,7 @@ class RemoteScorer:
     def _ask(self, method: str, path: str, answer: type[_Answer], body: bytes | None = None) -> _Answer:
         worker = f"The worker at {self._http.base_url}"
         try:
-            response = self._http.request(method, path, content=body)
+            response = self._http.request(method, path, content=body, timeout=_TIMEOUT if body else _VERSION_TIMEOUT)
         except httpx.HTTPError as error:
             # A request that takes the worker's process down each time would stall the stream for ever.
             if body and isinstance(error, httpx.RemoteProtocolError | httpx.ReadError):

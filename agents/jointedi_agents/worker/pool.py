@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
+from jointedi_agents.worker.client import ModelCrash
 from jointedi_core.errors import ScorerUnavailable
+from jointedi_core.judging import check_model
 from jointedi_core.scorer import Candidate, Scorer, Verdict
 
-_REST_SECONDS = 5
+_REST_SECONDS = 20
 _Answer = TypeVar("_Answer")
 
 
@@ -28,7 +31,7 @@ class WorkerPool:
         size = -(-len(candidates) // len(self._workers)) or 1
 
         def share(index: int) -> list[Verdict]:
-            return self._ask(index, lambda worker: worker.score(candidates[index * size : (index + 1) * size]))
+            return self._ask(index, partial(_score, candidates[index * size : (index + 1) * size]))
 
         shares = [self._threads.submit(share, start // size) for start in range(0, len(candidates), size)]
         wait(shares)
@@ -43,3 +46,14 @@ class WorkerPool:
             except ScorerUnavailable:
                 self._resting_until[index] = time.monotonic() + _REST_SECONDS
         return question(self._workers[last])
+
+
+def _score(candidates: Sequence[Candidate], worker: Scorer) -> list[Verdict]:
+    # A frozen worker fails this in seconds, and a request only after a minute.
+    _ = worker.version
+    try:
+        return worker.score(candidates)
+    except ModelCrash:
+        # One that crashes on anything is away, and no post is to be blamed for it.
+        check_model(worker)
+        raise

@@ -32,7 +32,7 @@ def check_compose(services: dict[str, Any]) -> Iterator[Check]:
     yield True, f"docker compose config reads {len(services)} services"
     hosts = {port.get("host_ip") for service in services.values() for port in service.get("ports", [])}
     yield hosts == {"127.0.0.1"}, "every published port is on loopback"
-    _check_commands([service["command"] for service in services.values() if "build" in service])
+    _check_commands([service["command"] for service in services.values() if service["image"].startswith("jointedi:")])
 
 
 def check_kubernetes(deploy: Path) -> Iterator[Check]:

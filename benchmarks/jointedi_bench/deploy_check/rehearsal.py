@@ -65,7 +65,7 @@ class Rehearsal(ExitStack):
         return {name: self._local(service, v) for name, v in self._services[service].get("environment", {}).items()}
 
     def _program(self, service: str) -> Path:
-        return self._images[self._services[service]["build"]["target"]]
+        return self._images[self._services[service]["image"].partition(":")[2]]
 
     def _run_as(self, service: str, *arguments: object) -> str:
         return output_of(self._program(service), *arguments, cwd=self._folder, **self._variables(service))

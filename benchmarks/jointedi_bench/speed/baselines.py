@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from itertools import cycle
+from itertools import count
 from typing import Any
 
 import torch
@@ -17,7 +17,7 @@ from jointedi_core.scorer import Candidate
 
 _CPU = torch.device("cpu")
 _BATCH = 16
-_SORTED_TOGETHER = 16 * _BATCH
+_GOLDEN_RATIO = 0.618034
 # The published shapes. MBartConfig's defaults are those of mBART-large.
 MBART_LARGE: dict[str, Any] = {"vocab_size": 250_027, "forced_eos_token_id": None}
 XLMR_BASE: dict[str, Any] = {"vocab_size": 250_002, "max_position_embeddings": 514, "type_vocab_size": 1}
@@ -41,21 +41,19 @@ def paper_rates(candidates: Sequence[Candidate], seconds: float, repeats: int) -
 
 
 def classify_all_rates(texts: Sequence[str], seconds: float, repeats: int) -> list[float]:
-    """Posts a second."""
+    """Texts a second."""
     model = XLMRobertaModel(XLMRobertaConfig(**XLMR_BASE)).eval()
     return _rates(lambda ids: model(ids, attention_mask=ids != Reserved.PAD), _tokens(texts, 512), seconds, repeats)
 
 
 @torch.inference_mode()
 def _rates(run: Callable[[torch.Tensor], object], rows: list[list[int]], seconds: float, repeats: int) -> list[float]:
-    """In batches of like length, the middling first, so that a short run is not all short rows or all long ones."""
-    batches = []
-    for start in range(0, len(rows), _SORTED_TOGETHER):
-        ordered = sorted(rows[start : start + _SORTED_TOGETHER], key=len)
-        group = [ordered[first : first + _BATCH] for first in range(0, len(ordered), _BATCH)]
-        batches += [group[index] for index in sorted(range(len(group)), key=lambda i: abs(2 * i + 1 - len(group)))]
+    ordered = sorted(rows, key=len)
+    by_length = [ordered[first : first + _BATCH] for first in range(0, len(ordered), _BATCH)]
+    # In this order, however few of them are run, they cover the lengths evenly.
+    upcoming = (by_length[int((0.5 + step * _GOLDEN_RATIO) % 1 * len(by_length))] for step in count())
     run(pad(rows[:1], Reserved.PAD, _CPU))
-    upcoming, rates = cycle(batches), []
+    rates = []
     for _ in range(repeats):
         done, started = 0, time.monotonic()
         while time.monotonic() < started + seconds / repeats:

@@ -30,7 +30,7 @@ def main(broker: str, source: str, sink: str, records: int, published: int) -> N
                 await app.producer.flush()
                 print(DONE, time.monotonic() - started, flush=True)
 
-    faust.Worker(app, loop=loop, quiet=True, redirect_stdouts=False).execute_from_commandline()
+    faust.Worker(app, loop=loop, loglevel="error", quiet=True, redirect_stdouts=False).execute_from_commandline()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from jointedi_agents.brokers.process import free_port
 from jointedi_agents.kafka.sending import Message
 from jointedi_bench.cluster import Cluster, peak_megabytes, scrape
 from jointedi_bench.speed.passthrough import DONE
+from jointedi_core.errors import JointEDIError
 
 _PATIENCE_SECONDS = 3600
 _RECORDS = "jointedi_records_total"
@@ -68,7 +69,7 @@ def time_passthrough(cluster: Cluster, messages: Sequence[Message], published: i
 
 def latencies(cluster: Cluster, messages: Sequence[Message], rate: float, seconds: float) -> list[float]:
     """From handing a post to a producer until a consumer has its flag, with posts sent evenly at `rate`."""
-    cluster.start_agent()
+    agent = cluster.start_agent()
     broker, flags = {"bootstrap.servers": cluster.kafka.broker}, cluster.topics.flags_topic
     producer, consumer = Producer(broker), Consumer(broker | {"group.id": "bench", "enable.auto.commit": False})
     consumer.assign(
@@ -80,6 +81,8 @@ def latencies(cluster: Cluster, messages: Sequence[Message], rate: float, second
     sent, started = 0, time.monotonic()
     # The last flags are waited for, however late: they are the tail.
     while sent < len(messages) or time.monotonic() < started + len(messages) / rate + 2 or cluster.lag():
+        if not agent.running:
+            raise JointEDIError(f"The agent ended: {agent.output()[-600:]}")
         while sent < min(len(messages), (time.monotonic() - started) * rate):
 
             def note(_: Any, message: Any, due: float = started + sent / rate) -> None:
@@ -90,6 +93,8 @@ def latencies(cluster: Cluster, messages: Sequence[Message], rate: float, second
         producer.poll(0)
         arrivals += ((time.monotonic(), message.value()) for message in consumer.consume(1000, 0.005))
     producer.flush()
+    while last := consumer.consume(1000, 1):
+        arrivals += ((time.monotonic(), message.value()) for message in last)
     consumer.close()
     warm = started + min(_WARM_UP_SECONDS, len(messages) / rate / 2)
     sources = ((arrived, orjson.loads(value)["source"]) for arrived, value in arrivals)

@@ -17,6 +17,7 @@ from jointedi_bench.speed.figures import spread
 from jointedi_bench.speed.stream import Pass, TimedAgent, fill, latencies, time_passthrough
 from jointedi_core.scorer import Candidate
 
+_SHORTEST_SECONDS = 5
 _ASKED = "jointedi_candidates_total"
 
 
@@ -26,6 +27,7 @@ class Workload:
     # Of the first posts, for the model baselines.
     texts: Sequence[str]
     candidates: Sequence[Candidate]
+    texts_per_record: float
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ def run_suite(work: Workload, plan: Plan, say: Callable[[str], object]) -> dict[
     per_candidate = paper_rates(work.candidates, plan.seconds, plan.repeats)
     rates["paper"] = spread([rate / figures["candidates_per_post"] for rate in per_candidate])
     say("XLM-R base on every post")
-    rates["classify_all"] = spread(classify_all_rates(work.texts, plan.seconds, plan.repeats))
+    rates["classify_all"] = spread(
+        [rate / work.texts_per_record for rate in classify_all_rates(work.texts, plan.seconds, plan.repeats)]
+    )
     baselines = ("passthrough", "paper", "classify_all")
     ratios = {f"vs_{name}": rates["jointedi"]["median"] / rates[name]["median"] for name in baselines}
     return {"schema": 1, "cores": os.cpu_count(), "posts": len(work.messages), "ratios": ratios, **figures}
@@ -91,6 +95,8 @@ def _stream_figures(messages: Sequence[Message], plan: Plan, say: Callable[[str]
         with fresh() as cluster:
             waits = latencies(cluster, messages, rates["jointedi"]["median"] / 2, plan.seconds / 2)
     counts = cold[-1].counts
+    if cold[-1].seconds < _SHORTEST_SECONDS:
+        say(f"A pass took under {_SHORTEST_SECONDS} s, so the figures are rough; give more posts")
     return {
         "posts_per_second": rates,
         "latency_ms": {f"p{n}": 1000 * waits[len(waits) * n // 100] if waits else None for n in (50, 99)},

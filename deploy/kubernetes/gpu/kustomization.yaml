@@ -10,6 +10,8 @@ patches:
       metadata: {name: jointedi-worker, namespace: jointedi}
       spec:
         replicas: 1
+        # A second pod would wait for ever for the one GPU.
+        strategy: {type: Recreate}
         template:
           spec:
             tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]

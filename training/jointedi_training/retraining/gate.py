@@ -1,4 +1,4 @@
-"""The three checks that a candidate must pass."""
+"""The checks that a candidate must pass."""
 
 import math
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from jointedi_core.categories import LITERAL
 from jointedi_core.detector import Detector
+from jointedi_core.scorer import Scorer
 from jointedi_training.datasets.corpus import CORPUS, regression_spans
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.evaluation.own_labels import judge_spans
@@ -19,18 +20,23 @@ _FEWEST_OF_A_SENSE = 10
 _ALL_CODED, _EVERYDAY = "all euphemistic uses", "everyday uses"
 
 
-def run_gate(before: Detector, after: Detector, held_out: Sequence[LabelledSpan]) -> list[Check]:
+def run_gate(before: Detector, after: Detector, held_out: Sequence[LabelledSpan], origin: Scorer | None) -> list[Check]:
     # The packaged sets measure the model alone, whatever a team has done to the lexicon or the policy.
     plain_before, plain_after = Detector(before.scorer), Detector(after.scorer)
     written = regression_spans()
     sentences = (CORPUS / "gate-identity.txt").read_text(encoding="utf-8").splitlines()
     flagged = [flags[0].term for flags in flags_by_text(plain_after, sentences) if flags]
     terms = f", for {', '.join(sorted(set(flagged)))}" if flagged else ""
-    return [
+    answers = judge_spans(plain_after, written)
+    checks = [
         feedback_check(judge_spans(before, held_out), judge_spans(after, held_out)),
-        regression_check(judge_spans(plain_before, written), judge_spans(plain_after, written)),
+        regression_check(judge_spans(plain_before, written), answers),
         Check(name="identity", passed=not flagged, reason=f"it flags {len(flagged)} of {len(sentences)}{terms}"),
     ]
+    if origin:
+        # Losses that are each within noise would otherwise add up.
+        checks.append(regression_check(judge_spans(Detector(origin), written), answers, f"drift from {origin.version}"))
+    return checks
 
 
 def feedback_check(before: Sequence[Judged], after: Sequence[Judged]) -> Check:
@@ -46,12 +52,12 @@ def feedback_check(before: Sequence[Judged], after: Sequence[Judged]) -> Check:
     return Check(name="held-out verdicts", passed=gain > noise, reason=reason, groups=groups)
 
 
-def regression_check(before: Sequence[Judged], after: Sequence[Judged]) -> Check:
+def regression_check(before: Sequence[Judged], after: Sequence[Judged], name: str = "regression") -> Check:
     groups = _compare(before, after)
     # McNemar's test.
-    worse = [name for name, g in groups.items() if g.broken - g.fixed > _BEYOND_NOISE * math.sqrt(g.broken + g.fixed)]
+    worse = [key for key, g in groups.items() if g.broken - g.fixed > _BEYOND_NOISE * math.sqrt(g.broken + g.fixed)]
     reason = f"it is worse, beyond noise, on {', '.join(worse) or f'no group of the {len(before):,} sentences'}"
-    return Check(name="regression", passed=not worse, reason=reason, groups=groups)
+    return Check(name=name, passed=not worse, reason=reason, groups=groups)
 
 
 def _compare(before: Sequence[Judged], after: Sequence[Judged]) -> dict[str, Comparison]:

@@ -21,23 +21,23 @@ class Lessons:
 
 
 def split_verdicts(verdicts: Iterable[Feedback], lexicon: Lexicon) -> Lessons:
-    """A post's side follows from its id, so no earlier retraining has seen one that is held out now."""
-    repeats: defaultdict[Candidate, list[tuple[Example, LabelledSpan, bool]]] = defaultdict(list)
-    for feedback in verdicts:
+    """A sentence takes the side of the first post that was reviewed with it, and so keeps it from run to run."""
+    repeats: defaultdict[Candidate, list[tuple[Example, LabelledSpan, str]]] = defaultdict(list)
+    for feedback in sorted(verdicts, key=lambda feedback: feedback.reviewed_at):
         start, end = feedback.start - feedback.sentence_start, feedback.end - feedback.sentence_start
         span = LabelledSpan(feedback.sentence, start, end, feedback.label or "")
         example = stream_example(span, lexicon)
         if not example and feedback.meaning:
             example = stream_example(span := replace(span, meaning=feedback.meaning), lexicon)
         if example:
-            held_out = zlib.crc32(feedback.post_id.encode()) % _ONE_IN_HELD_OUT == 0
-            repeats[example.candidate].append((example, span, held_out))
+            repeats[example.candidate].append((example, span, feedback.post_id))
     lessons = Lessons()
-    for same in repeats.values():
-        # A sentence counts once, on one side, however many posts repeat it; and not at all if they disagree.
-        if len({example.label for example, _, _ in same}) == 1:
-            if any(held_out for _, _, held_out in same):
-                lessons.held_out.append(same[0][1])
-            else:
-                lessons.train.append(same[0][0])
+    for (example, span, post_id), *others in repeats.values():
+        # What is one question to the model counts once, and not at all if the answers differ.
+        if any(other.label != example.label for other, _, _ in others):
+            continue
+        if zlib.crc32(post_id.encode()) % _ONE_IN_HELD_OUT == 0:
+            lessons.held_out.append(span)
+        else:
+            lessons.train.append(example)
     return lessons

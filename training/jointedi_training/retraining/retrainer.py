@@ -17,6 +17,7 @@ from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import Registry
 from jointedi_core.policy import Policy
+from jointedi_core.scorer import Scorer
 from jointedi_training.loop import Say, console
 from jointedi_training.retraining.gate import run_gate
 from jointedi_training.retraining.lessons import Lessons, split_verdicts
@@ -71,10 +72,18 @@ class Retrainer:
             if report.passed:
                 self._registry.add(work / "candidate")
             shutil.rmtree(work)
+            self._note_attempt(reached)
             if report.passed and promote:
                 self._registry.promote(report.candidate, replacing=serving)
-            self._note_attempt(reached)
         return report
+
+    def _origin_of(self, version: str) -> Scorer | None:
+        """Where a line of retrainings began, if `version` came of one."""
+        origin = version
+        while report := Report.read(self._registry, origin):
+            origin = report.parent
+        folder = self._registry.find(origin)
+        return load_scorer(folder) if folder and origin != version else None
 
     def _note_attempt(self, serial: int) -> None:
         self._store.database.set_fact("retrained_up_to", serial)
@@ -90,7 +99,7 @@ class Retrainer:
         return Report(
             candidate=after.scorer.version,
             parent=before.scorer.version,
-            checks=run_gate(before, after, lessons.held_out),
+            checks=run_gate(before, after, lessons.held_out, self._origin_of(before.scorer.version)),
             finished_at=datetime.now(UTC),
             trained_on=len(lessons.train),
             held_out=len(lessons.held_out),
