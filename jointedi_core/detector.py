@@ -12,7 +12,7 @@ from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
-from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
+from jointedi_core.limits import CANDIDATES_PER_POST, HITS_PER_TEXT, POST_CHARACTERS
 from jointedi_core.policy import Policy
 from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate, Scorer, Verdict
@@ -46,7 +46,7 @@ class Detector:
             raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
         occurrences: list[Occurrence] = []
         for field, text in post.texts.items():
-            found = self.lexicon.matcher.find(text)
+            found = self.lexicon.matcher.find(text, HITS_PER_TEXT)
             matches = [match for match in found if not all(map(self.policy.ignores, match.entries))]
             if len(occurrences) + len(matches) > CANDIDATES_PER_POST:
                 raise UnreadableRecord(f"it holds more terms than the limit of {CANDIDATES_PER_POST:,} a post")

@@ -8,6 +8,8 @@ JSON_DOCUMENT_BYTES = 64 * 2**20
 # Mastodon allows 500 characters, X 25,000 and Reddit 40,000.
 POST_CHARACTERS = 200_000
 CANDIDATES_PER_POST = 2_000
+# Before overlaps and parts of other words are set aside. It keeps a refusal quick.
+HITS_PER_TEXT = 10_000
 # A record may be an array of posts.
 CANDIDATES_PER_RECORD = 10_000
 # The id, author, link, time and passed-through fields, which every flag of the post repeats.

@@ -35,6 +35,7 @@ _PAST_LIMITS = {
     "post length": {"text": "x" * (POST_CHARACTERS + 1)},
     "terms, English": {"text": "weed, " * (POST_CHARACTERS // 6)},
     "terms, Chinese": {"text": "女拳" * (POST_CHARACTERS // 2)},
+    "homophones": {"text": "黑轨" * (POST_CHARACTERS // 2)},
 }
 _GIGABYTE = 2**30
 

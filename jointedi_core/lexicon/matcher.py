@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 from jointedi_core.categories import LANGUAGES
+from jointedi_core.errors import UnreadableRecord
 from jointedi_core.lexicon.by_sound import SoundIndex
 from jointedi_core.lexicon.by_spelling import SpellingIndex
 from jointedi_core.lexicon.entry import Entry
@@ -26,19 +28,20 @@ class Matcher:
     def _by_sound(self) -> SoundIndex:
         return SoundIndex(self._entries)
 
-    def find(self, text: str) -> list[Match]:
-        """In order of position. Of two that overlap, the longer wins."""
-        return [match for match in self.examine(text) if not match.set_aside]
+    def find(self, text: str, most_hits: int | None = None) -> list[Match]:
+        """In order of position. Of two that overlap, the longer wins. Past `most_hits`, raises UnreadableRecord."""
+        return [match for match in self.examine(text, most_hits) if not match.set_aside]
 
-    def examine(self, text: str) -> list[Match]:
+    def examine(self, text: str, most_hits: int | None = None) -> list[Match]:
         """As `find`, and also the matches that were set aside, each with its reason."""
         folded = Folded(text, self._by_spelling.words)
-        hits = list(self._by_spelling.hits(folded.text))
         has_chinese = bool(HAN.search(folded.text))
-        if has_chinese:
-            hits += self._by_sound.hits(folded.text)
+        found = chain(self._by_spelling.hits(folded.text), self._by_sound.hits(folded.text) if has_chinese else ())
+        hits = list(islice(found, most_hits))
         if not hits:
             return []
+        if next(found, None):
+            raise UnreadableRecord(f"it holds more possible terms than the limit of {most_hits:,} a text")
 
         not_prose = _not_prose(text)
         taken = bytearray(len(folded.text))

@@ -27,7 +27,8 @@ from jointedi_training.evaluation.judged import in_context
 # So that one common term does not speak for its whole category.
 _SEEDS_PER_TERM = 25
 _FEWEST_SEEDS = 10
-_SHORTLIST = 400
+# On other hidden terms, 400 held three in five and this many three in four.
+_SHORTLIST = 1500
 # One use sorts out most of the shortlist. The better part is then asked about more.
 _USES_ASKED = 6
 Track = Callable[[Sequence[Any], str], Iterable[Any]]
