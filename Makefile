@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 
-.PHONY: demo test lint setup kafka faults feedback-drill deploy-check docs fuzz scaling services
+.PHONY: demo test lint setup kafka faults feedback-drill deploy-check model docs fuzz scaling services
 
 demo: .venv/run.stamp
 	$(BIN)/jointedi demo
@@ -34,6 +34,11 @@ feedback-drill: setup
 deploy-check: setup
 	@sh scripts/install-deploy-tools.sh .cache/tools
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" $(BIN)/python -m jointedi_bench.deploy_check
+
+# Four epochs, and one more at a lower rate.
+model: .venv/dev.stamp
+	test -d models/first || $(BIN)/jointedi train --out models/first
+	$(BIN)/jointedi train --backbone models/first --epochs 1 --learning-rate 5e-5 --seed 1 --out models/rebuilt
 
 docs: .venv/run.stamp
 	$(BIN)/python -m jointedi_cli.reference docs

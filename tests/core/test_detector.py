@@ -7,7 +7,7 @@ from jointedi_core.explaining import explain
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.judging import Tally, judge
-from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
+from jointedi_core.limits import CANDIDATES_PER_POST, HITS_PER_TEXT, POST_CHARACTERS
 from jointedi_core.policy import Policy
 from jointedi_core.post import Post
 from tests.doubles import FixedScorer
@@ -70,6 +70,11 @@ def test_outcomes_add_up_and_one_bad_record_costs_no_other():
     assert outcomes[1].problem == "it crashes the model (RuntimeError)"
     assert "2,000" in outcomes[3].problem
     assert "200,000" in outcomes[4].problem
+
+
+def test_a_flood_of_possible_terms_is_refused_before_each_is_examined():
+    (outcome,) = judge(Detector(FixedScorer()), [Reading((post("黑轨" * (HITS_PER_TEXT + 1)),))])
+    assert "possible terms than the limit of 10,000" in outcome.problem
 
 
 def test_a_model_that_fails_on_everything_blames_no_post():

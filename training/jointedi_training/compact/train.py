@@ -91,7 +91,7 @@ def train_compact(
         architecture="compact",
         parent=parent,
         window=recipe.window,
-        training_data=credits + [credit for credit in splits.credits() if credit not in credits],
+        training_data=list({credit.name: credit for credit in credits + splits.credits()}.values()),
         training_settings=recipe.for_manifest(),
     )
     console.log("Calibrating the int8 model on dev data")
