@@ -115,7 +115,7 @@ class StartSettings(Settings):
 
 class BatchSettings(Settings):
     batch_records: int = Field(500, ge=1, le=10_000, description="The most records in a batch.")
-    batch_seconds: float = Field(0.025, gt=0, le=60, description="How long a batch waits to fill.")
+    batch_seconds: float = Field(0.01, gt=0, le=60, description="How long a batch waits to fill.")
 
 
 class SampleSettings(Settings):

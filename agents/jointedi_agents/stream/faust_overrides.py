@@ -21,7 +21,9 @@ from jointedi_core.batches import batches_by_size
 _HELD_BYTES = 64 * 2**20
 _BYTES_PER_RECORD = 600
 _BUNDLE_BYTES = 100_000
-_FETCH_SECONDS = 5
+_IDLE_FETCH_SECONDS = 5
+_FETCH_PAUSE_SECONDS = 0.03
+_SMALL_FETCH_RECORDS = 500
 # Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
 _DRAIN_SECONDS = 20
 
@@ -114,12 +116,13 @@ class Consumer(driver.Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
         self._last_fetch = 0.0
+        self._caught_up = False
         super().__init__(*args, **kwargs)
 
     @property
     def is_idle(self) -> bool:
         """With nothing to do, as opposed to stuck."""
-        fetching = time.monotonic() - self._last_fetch < _FETCH_SECONDS
+        fetching = time.monotonic() - self._last_fetch < _IDLE_FETCH_SECONDS
         return not self.assignment() or (fetching and not any(ledger.bytes for ledger in self._ledgers.values()))
 
     def _new_consumer_thread(self) -> ConsumerThread:
@@ -129,8 +132,12 @@ class Consumer(driver.Consumer):
         if sum(ledger.bytes for ledger in self._ledgers.values()) > _HELD_BYTES:
             await asyncio.sleep(0.05)
             return {}
+        if self._caught_up:
+            # Fetching at once would bring a record or two each time, and such small bundles fill the queue.
+            await asyncio.sleep(self._last_fetch + _FETCH_PAUSE_SECONDS - time.monotonic())
         fetched = await super()._getmany(active_partitions, timeout)
         self._last_fetch = time.monotonic()
+        self._caught_up = sum(map(len, fetched.values())) < _SMALL_FETCH_RECORDS
         carriers: dict[Any, list[Any]] = {}
         least = -(-_BUNDLE_BYTES // self.app.bundle_records)
         for partition, records in fetched.items():
