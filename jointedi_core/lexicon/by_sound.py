@@ -12,8 +12,8 @@ from jointedi_core.lexicon.match import Hit
 from jointedi_core.text.characters import LazyTable
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN, HAN_RANGE
-from jointedi_core.text.segmenting import words_over
-from jointedi_core.text.sounds import Sound, sounds_of, sounds_of_term
+from jointedi_core.text.segmenting import is_common_word, words_over
+from jointedi_core.text.sounds import Sound, is_common_sound, sounds_of, sounds_of_term
 
 # One syllable, with or without a particle, sounds like too much else.
 _DISTINCTIVE = re.compile(f"(?!.[的了们]$)[{HAN_RANGE}]{{2,}}")
@@ -90,8 +90,10 @@ class SoundIndex:
                 if (reached := _follow(node, sound))
             ]
             for began, node in under_way:
-                if node.terms and (term := _disguised_term(folded, began, end, node.terms)):
-                    yield Hit(began, end, self._senses[term], heard=term)
+                if node.terms and (typed := folded[began:end]) not in node.terms:
+                    term = max(node.terms, key=lambda term: sum(character in typed for character in term))
+                    if _is_disguise(folded, began, end, term):
+                        yield Hit(began, end, self._senses[term], heard=term)
 
 
 def _leading_han(text: str) -> int:
@@ -106,24 +108,31 @@ def _follow(node: _Node, sound: Sound) -> _Node | None:
     return node
 
 
-def _disguised_term(text: str, start: int, end: int, terms: list[str]) -> str | None:
-    """Most runs that sound like a term are chance, so the run must also look like a disguise."""
+def _is_disguise(text: str, start: int, end: int, term: str) -> bool:
+    """Most runs that sound like a term are chance."""
     typed = text[start:end]
-    if typed in terms:
-        return None
-    term = max(terms, key=lambda term: sum(character in typed for character in term))
     characters = HAN.findall(typed)
     if not characters:
         # Emoji that end a clause, or repeat, are decoration; and a lone one is the thing itself.
         in_clause = len(set(typed)) > 1 and HAN.match(text, end) and not _GENDER_SIGN.search(typed, 1)
-        return term if typed.isascii() or in_clause else None
-    kept = [character for character in characters if character in term]
+        return bool(typed.isascii() or in_clause)
     stand_ins = set(characters).difference(term)
     if not stand_ins.isdisjoint(_EVERYDAY):
-        return None
-    if len(characters) == len(typed):
-        words = words_over(text, start, end)
+        return False
+    if len(characters) < len(typed):
+        return True
+    if stand_ins != set(characters):
         # A real word that sounds like a term, as 女权 does 女拳, is that word.
-        if len(words) == 1 or (not kept and (len(typed) == 2 or len(words) < len(typed))):
-            return None
-    return term
+        return len(words_over(text, start, end)) > 1
+    return not is_common_sound(typed) and is_gibberish(text, start, end)
+
+
+def is_gibberish(text: str, start: int, end: int) -> bool:
+    """Characters that make no common word, and are no part of a word beside them."""
+    typed = text[start:end]
+    # A doubled character is a pet name, or a verb.
+    if len(set(typed)) == 1 or not _EVERYDAY.isdisjoint(typed):
+        return False
+    words = words_over(text, start, end)
+    apart = (words[0][0], words[-1][1]) == (start, end)
+    return apart and not any(is_common_word(text[left:right]) for left, right in words)

@@ -2,6 +2,8 @@
 
 # A word further off than this does not move a boundary.
 _REACH = 8
+# Uses in the 60 million words that jieba counted. Below this lie names, jargon and slips.
+_RARE_BELOW = 20
 
 
 def words_over(text: str, start: int, end: int) -> list[tuple[int, int]]:
@@ -17,3 +19,10 @@ def words_over(text: str, start: int, end: int) -> list[tuple[int, int]]:
             spans.append((position, position + len(word)))
         position += len(word)
     return spans
+
+
+def is_common_word(word: str) -> bool:
+    """Of a word that `words_over` found."""
+    import rjieba
+
+    return len(word) > 1 and rjieba.suggest_freq(word) >= _RARE_BELOW

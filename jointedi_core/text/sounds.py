@@ -10,8 +10,13 @@ from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN
 
 Sound = tuple[str, ...]
-# The pairs that pinyin keyboards offer to treat alike.
-_BLURRED = [(re.compile("^([zcs])h"), r"\1"), (re.compile("^n"), "l"), (re.compile("([ei])ng$"), r"\1n")]
+# Pairs that pinyin keyboards offer to treat alike. The others, r and l, and an and ang, match too much by chance.
+_BLURRED = [
+    (re.compile("^([zcs])h"), r"\1"),
+    (re.compile("^n"), "l"),
+    (re.compile("^f"), "h"),
+    (re.compile("([ei])ng$"), r"\1n"),
+]
 _LONGEST_SYLLABLE = 6
 _LONGEST_PINYIN = 24
 
@@ -44,6 +49,18 @@ def sounds_of(unit: str) -> tuple[Sound, ...]:
         spelt = _syllables_in(unit) if len(unit) <= _LONGEST_PINYIN else None
         return (spelt,) if spelt else ()
     return tuple({_pinyin(word): None for word in _emoji_words().get(unit, ())})
+
+
+def is_common_sound(characters: str) -> bool:
+    """Whether ordinary posts hold pairs that sound like this one by chance."""
+    first, *rest = (sounds_of(character)[0][0] for character in characters)
+    return len(rest) == 1 and rest[0] in _common_sounds().get(first, ())
+
+
+@cache
+def _common_sounds() -> dict[str, set[str]]:
+    table = files("jointedi_core.text").joinpath("common-sounds.txt").read_text(encoding="utf-8")
+    return {first: set(seconds) for first, *seconds in map(str.split, table.splitlines())}
 
 
 @lru_cache(maxsize=10_000)

@@ -22,7 +22,7 @@ MATCHER = Matcher(
         entry("lay off"),
         entry("put to sleep", forms=("put * to sleep",), inflect="verb"),
         entry("❄️"),
-        *(entry(term, "zh") for term in ("女拳", "大麻", "过世", "溜冰", "黑鬼", "婊子", "hr")),
+        *(entry(term, "zh") for term in ("女拳", "大麻", "过世", "溜冰", "黑鬼", "婊子", "婚驴", "hr")),
     ]
 )
 
@@ -92,6 +92,8 @@ def test_plain_spelling(text, typed):
         ("女👊", "女拳"),
         ("黑👻", "黑鬼"),
         ("黑轨", "黑鬼"),
+        ("昏铝", "婚驴"),
+        ("非轨", "黑鬼"),
         ("⌚子", "婊子"),
     ],
 )
@@ -116,6 +118,10 @@ def test_disguises_are_restored(typed, restored):
         "美女，拳击",
         "女权运动",
         "大妈来了",
+        "新型的车",
+        "这件事",
+        "他被赶出家门",
+        "兰兰来了",
     ],
 )
 def test_folding_invents_nothing(text):

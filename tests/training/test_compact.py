@@ -8,6 +8,7 @@ from jointedi_bench.cluster import json_lines
 from jointedi_core.context import candidate_at
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.loading import load_scorer
+from jointedi_training.common_sounds import common_sounds
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.train import train_compact
 from jointedi_training.datasets.bme import bme_examples
@@ -40,6 +41,11 @@ def test_it_learns_exports_and_trains_on_from_its_own_export(tmp_path):
     assert "research use only" in second.manifest.training_data[0].licence
     assert "ж" not in (tmp_path / "first" / "tokenizer.json").read_text()
     assert second.score([candidate_at("ж 龘", 0, 1)])
+
+
+def test_a_sound_is_common_once_two_posts_hold_it_as_gibberish():
+    texts = ["那些昏铝", "这种荤履", "那些酋瓷", "那些婚驴", "新型的车", "新型的船"]
+    assert common_sounds(texts, Lexicon.packaged()) == {"hun": ["lv"]}
 
 
 def test_held_out_terms_and_dev_rows_are_never_drawn():
