@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 
-def batches_by_length(lengths: Sequence[int], token_budget: int, *, padded: bool = True) -> Iterator[list[int]]:
-    """Indices into `lengths`. Without `padded`, all the rows of a batch are equally long."""
+def batches_by_length(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:
+    """Indices into `lengths`."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        full = (len(batch) + 1) * lengths[index] > token_budget
-        if batch and (full or (not padded and lengths[index] != lengths[batch[0]])):
+        if batch and (len(batch) + 1) * lengths[index] > token_budget:
             yield batch
             batch = []
         batch.append(index)

@@ -3,7 +3,6 @@
 <s> standard meaning [heard typed-form] </s> before «term» after </s>
 """
 
-from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -41,6 +40,13 @@ class Encoded(NamedTuple):
     term_start: int
     term_end: int
 
+    def pooling(self) -> NDArray[np.float32]:
+        """By token, the weights that average the term's states and the window's."""
+        weights = np.zeros((len(self.ids), 2), np.float32)
+        weights[self.term_start : self.term_end, 0] = 1 / (self.term_end - self.term_start)
+        weights[self.window_start :, 1] = 1 / (len(self.ids) - self.window_start)
+        return weights
+
 
 class CandidateEncoder:
     def __init__(self, tokenizer: Tokenizer, window: int) -> None:
@@ -68,15 +74,3 @@ class CandidateEncoder:
     def _ids(self, text: str) -> list[int]:
         # A bare word-start piece says nothing, and Chinese would get one before every part.
         return [token for token in self.tokenizer.encode(text).ids if token != self._space]
-
-
-def as_arrays(batch: Sequence[Encoded], width: int = 0) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-    """The padded ids, and for each row the weights that average the term's states and the window's."""
-    width = max(width, *(len(encoded.ids) for encoded in batch))
-    ids = np.full((len(batch), width), Reserved.PAD, np.int64)
-    pooling = np.zeros((len(batch), 2, width), np.float32)
-    for row, (tokens, window_start, term_start, term_end) in enumerate(batch):
-        ids[row, : len(tokens)] = tokens
-        pooling[row, 0, term_start:term_end] = 1 / (term_end - term_start)
-        pooling[row, 1, window_start : len(tokens)] = 1 / (len(tokens) - window_start)
-    return ids, pooling

@@ -11,7 +11,7 @@ import torch
 from transformers import BertConfig, BertModel
 
 from jointedi_core.categories import LABELS
-from jointedi_core.models.compact.encoding import WEIGHTS_FILE, Encoded, Reserved, as_arrays
+from jointedi_core.models.compact.encoding import WEIGHTS_FILE, Encoded, Reserved
 from jointedi_core.models.torch_support import attention_for
 
 # An int8 matrix `name` has one scale per torch row in `name + SCALE`. Linear layers are stored transposed.
@@ -63,7 +63,13 @@ class CompactNetwork(torch.nn.Module):
         return self.logits(*self.tensors(batch))
 
     def tensors(self, batch: Sequence[Encoded], width: int = 0) -> list[torch.Tensor]:
-        return [torch.from_numpy(a).to(self.head.weight.device, non_blocking=True) for a in as_arrays(batch, width)]
+        """The ids and the pooling weights, padded to `width` or more."""
+        width = max(width, *(len(encoded.ids) for encoded in batch))
+        ids = np.full((len(batch), width), Reserved.PAD, np.int64)
+        pooling = np.zeros((len(batch), 2, width), np.float32)
+        for row, encoded in enumerate(batch):
+            ids[row, : len(encoded.ids)], pooling[row, :, : len(encoded.ids)] = encoded.ids, encoded.pooling().T
+        return [torch.from_numpy(array).to(self.encoder.device, non_blocking=True) for array in (ids, pooling)]
 
     def logits(self, ids: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
         states = self.encoder(input_ids=ids, attention_mask=ids != Reserved.PAD).last_hidden_state

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from jointedi_core.batches import batches_by_size
 from jointedi_core.categories import LABELS
-from jointedi_core.models.batching import batches_by_length
-from jointedi_core.models.compact.encoding import WEIGHTS_FILE, CandidateEncoder, as_arrays
+from jointedi_core.models.compact.encoding import WEIGHTS_FILE, CandidateEncoder, Encoded
 from jointedi_core.models.local import LocalScorer, Logits
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate
@@ -31,19 +31,25 @@ class OnnxScorer(LocalScorer):
         # On x86 without VNNI the quick 8-bit product overflows. The exact one is a third slower.
         options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS_FILE, options, ["CPUExecutionProvider"])
-        self._threads = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
+        self._thread_count = min(_MOST_THREADS, os.cpu_count() or 1)
+        self._threads = ThreadPoolExecutor(self._thread_count)
 
     def logits(self, candidates: Sequence[Candidate]) -> Logits:
-        encoded = [self._encoder.encode(candidate) for candidate in candidates]
-        logits = np.empty((len(encoded), len(LABELS)), np.float32)
+        rows = [self._encoder.encode(candidate) for candidate in candidates]
+        # So that a few candidates are still shared among the threads.
+        budget = min(_TOKEN_BUDGET, sum(len(row.ids) for row in rows) // self._thread_count)
+        batches = batches_by_size(rows, lambda row: len(row.ids), budget)
+        return np.concatenate([np.empty((0, len(LABELS)), np.float32), *self._threads.map(self._run, batches)])
 
-        def run(batch: list[int]) -> None:
-            ids, pooling = as_arrays([encoded[index] for index in batch])
-            logits[batch] = self._session.run(None, {"ids": ids, "pooling": pooling})[0]
-
-        # With no padding, and activations scaled token by token, a row is the same in any batch.
-        lengths = [len(row.ids) for row in encoded]
-        list(self._threads.map(run, batches_by_length(lengths, _TOKEN_BUDGET, padded=False)))
+    def _run(self, rows: Sequence[Encoded]) -> Logits:
+        """With no padding, and activations scaled token by token, a row is the same in any batch."""
+        inputs = {
+            "ids": np.concatenate([row.ids for row in rows]),
+            "positions": np.concatenate([np.arange(len(row.ids)) for row in rows]),
+            "pooling": np.concatenate([row.pooling() for row in rows]),
+            "lengths": np.array([len(row.ids) for row in rows]),
+        }
+        logits: Logits = self._session.run(None, inputs)[0]
         return logits
 
 
