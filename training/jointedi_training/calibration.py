@@ -1,7 +1,7 @@
 """Fitting scores and thresholds to dev data."""
 
-import math
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.splits import OrdinaryPosts
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
-# A false flag wrongs an author, so the stream asks for more than an even chance where that is needed for this:
-# so many false flags per 1,000 ordinary dev posts or, where there are none to count on, this precision.
+# The stream's threshold allows so many false flags per 1,000 ordinary dev posts or, with none to count on,
+# gives this precision.
 FALSE_FLAGS_PER_1000 = 1.5
 STREAM_PRECISION = 0.92
-_EVEN_CHANCE = 0.5
+_LOWEST_THRESHOLD = 0.3
 _HIGHEST_THRESHOLD = 0.9
 _FEWEST_OF_EACH_SENSE = 20
 
@@ -35,16 +35,17 @@ def calibrate(scorer: LocalScorer, dev: Sequence[Example], ordinary: Mapping[Lan
                 curve = precision_recall_curve(1 - calibrated(logits, calibration)[:, 0], euphemistic)
                 precise = (point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold
                 needed = _within_budget(scorer, ordinary[language]) if language in ordinary else precise
-                calibration.threshold = min(max(math.ceil(100 * needed) / 100, _EVEN_CHANCE), _HIGHEST_THRESHOLD)
+                calibration.threshold = min(max(round(needed, 2), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
             predicted = [verdict.label for verdict in scorer.verdicts([e.candidate for e in group], logits)]
             f1 = scores([example.label for example in group], predicted).f1
             scorer.manifest.scores[f"dev_joint_f1_{standard}_{language}"] = round(f1, 4)
 
 
 def _within_budget(scorer: LocalScorer, posts: OrdinaryPosts) -> float:
-    """Just above the score of the first false flag too many."""
+    """Midway between the scores of the last false flag allowed and the first one too many."""
     false = sorted((verdict.score for verdict in scorer.score(posts.everyday)), reverse=True)
-    return next(iter(false[int(FALSE_FLAGS_PER_1000 * posts.count / 1000) :]), 0) + 1e-4
+    allowed = int(FALSE_FLAGS_PER_1000 * posts.count / 1000)
+    return fmean([1, *false, 0][allowed : allowed + 2] or [0])
 
 
 def _fit(logits: Logits, euphemistic: np.ndarray) -> Calibration:
