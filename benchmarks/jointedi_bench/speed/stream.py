@@ -18,8 +18,8 @@ from jointedi_core.errors import JointEDIError
 
 _PATIENCE_SECONDS = 3600
 _RECORDS = "jointedi_records_total"
-# At half load, the first second pays for loading dictionaries.
-_WARM_UP_SECONDS = 2
+# The first Chinese post loads dictionaries, and at half load the backlog of that takes some seconds to clear.
+_WARM_UP_SECONDS = 10
 
 
 @dataclass
