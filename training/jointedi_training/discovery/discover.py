@@ -31,6 +31,8 @@ _FEWEST_SEEDS = 10
 _SHORTLIST = 1500
 # One use sorts out most of the shortlist. The better part is then asked about more.
 _USES_ASKED = 6
+# A word's score is discounted by its place on the shortlist: to two thirds at 100, and under half at 1,000.
+_DISCOUNT_PLACES, _DISCOUNT_POWER = 25, 0.25
 Track = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
@@ -103,11 +105,12 @@ def _typical_entry(lexicon: Lexicon, language: Language, category: str) -> Entry
 def _ask_model(words: Words, terms: dict[str, Uses], template: Entry, scorer: Scorer, top: int) -> list[Proposal]:
     samples = {term: _sample(words, term, uses, template.meaning) for term, uses in terms.items()}
     scores: dict[str, list[float]] = {term: [] for term in terms}
+    discounts = {term: (1 + place / _DISCOUNT_PLACES) ** -_DISCOUNT_POWER for place, term in enumerate(terms)}
     ranked = list(terms)
     for asked, kept in ((slice(0, 1), 2 * top + 20), (slice(1, None), top)):
         questions = [(term, candidate) for term in ranked for candidate in samples[term][asked]]
         for (term, _), verdict in zip(questions, scorer.score([question for _, question in questions]), strict=True):
-            scores[term].append(verdict.probability_of(template.category))
+            scores[term].append(verdict.probability_of(template.category) * discounts[term])
         ranked = sorted(ranked, key=lambda term: -fmean(scores[term]))[:kept]
     return [
         Proposal(
