@@ -1,9 +1,8 @@
 """The model in service, followed while an agent or a worker runs."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
-from threading import Thread
+from threading import Thread, main_thread
 
 from jointedi_agents.logs import log
 from jointedi_core.errors import JointEDIError
@@ -24,7 +23,8 @@ class LiveModel:
         self._scorer = self._load(self._folder)
         self._problem = ""
         if settings.model is None:
-            Thread(target=self._follow, daemon=True).start()
+            # A daemon that is loading a model when Python ends would abort the process.
+            Thread(target=self._follow, daemon=False).start()
 
     @property
     def version(self) -> str:
@@ -35,7 +35,9 @@ class LiveModel:
 
     def _follow(self) -> None:
         while True:
-            time.sleep(_CHECK_SECONDS)
+            main_thread().join(_CHECK_SECONDS)
+            if not main_thread().is_alive():
+                return
             self._check()
 
     def _check(self) -> None:
