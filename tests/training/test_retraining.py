@@ -81,7 +81,7 @@ def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
     registry = Registry(tmp_path)
     registry.promote(tiny := registry.add(tmp_path / "tiny"))
     trainer = retrainer.Retrainer(store, registry, Policy(), CPU)
-    with pytest.raises(JointEDIError, match="only 0 agreed"):
+    with pytest.raises(JointEDIError, match=r"too few agreed verdicts on terms \(0\)"):
         trainer.run(Lexicon.packaged(), promote=True)
 
     store.add(verdict(str(post), "euphemistic", sentence=f"weed number {post}") for post in range(60))

@@ -63,9 +63,10 @@ class Retrainer:
             lessons = split_verdicts(self._store.agreed(RETRAINING_VERDICTS), lexicon)
             if min(len(lessons.train), len(lessons.held_out)) < _FEWEST_EACH_SIDE:
                 self._note_attempt(reached)
+                count = len(lessons.train) + len(lessons.held_out)
                 raise JointEDIError(
-                    f"{self._store.database.path} has only {len(lessons.train) + len(lessons.held_out)} agreed "
-                    f"verdicts on terms; review about {_FEWEST_VERDICTS} flags, or give --broker to read the topic."
+                    f"{self._store.database.path} has too few agreed verdicts on terms ({count}); "
+                    f"review about {_FEWEST_VERDICTS} flags, or give --broker to read the topic."
                 )
             report = self._train_and_judge(self._registry.folder_of(serving), lessons, lexicon, work / "candidate")
             report.write(self._registry)
