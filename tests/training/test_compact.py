@@ -34,10 +34,13 @@ def test_it_learns_exports_and_trains_on_from_its_own_export(tmp_path):
         return load_scorer(out)
 
     first = run("first", backbone=str(make_tiny_bert(tmp_path / "bert")))
+    first.manifest.calibration["benchmark"]["en"].temperature = 1.23
+    first.manifest.write(tmp_path / "first")
     second = run("second", backbone=str(tmp_path / "first"), epochs=1, learning_rate=1e-5)
     for scorer in (first, second):
         assert all(row.said == row.truth for row in judge_examples(scorer, test))
     assert (first.manifest.parent, second.manifest.parent) == ("bert", first.version)
+    assert second.manifest.calibration == first.manifest.calibration
     assert "research use only" in second.manifest.training_data[0].licence
     assert "ж" not in (tmp_path / "first" / "tokenizer.json").read_text()
     assert second.score([candidate_at("ж 龘", 0, 1)])

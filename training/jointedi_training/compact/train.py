@@ -72,10 +72,10 @@ def train_compact(
 ) -> None:
     torch.manual_seed(recipe.seed)
     folder = BUNDLED_MODEL if recipe.backbone == "bundled" else Path(recipe.backbone)
-    if (folder / MANIFEST_FILE).is_file():
+    inherited = Manifest.read(folder) if (folder / MANIFEST_FILE).is_file() else None
+    if inherited:
         with loading_backbone(recipe.backbone):
             network, encoder = CompactNetwork.load(folder, device), CandidateEncoder.load(folder, recipe.window)
-        inherited = Manifest.read(folder)
         parent, credits = inherited.version, inherited.training_data
     else:
         network, tokenizer = pruned_backbone(recipe.backbone, _vocabulary_texts(splits, lexicon, data), device)
@@ -94,9 +94,13 @@ def train_compact(
         training_data=list({credit.name: credit for credit in credits + splits.credits()}.values()),
         training_settings=recipe.for_manifest(),
     )
-    console.log("Calibrating the int8 model on dev data")
     exported = OnnxScorer(out, manifest)
-    calibrate(exported, splits.dev, splits.ordinary)
+    if inherited and data is None:
+        # The dev rows are then mostly written sentences that the parent knows, and would set thresholds too low.
+        manifest.calibration = inherited.calibration
+    else:
+        console.log("Calibrating the int8 model on dev data")
+        calibrate(exported, splits.dev, splits.ordinary)
     learner.scorer.manifest = manifest
     candidates = [example.candidate for example in splits.dev]
     pairs = zip(exported.score(candidates), learner.scorer.score(candidates), strict=True)
