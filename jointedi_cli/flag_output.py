@@ -16,7 +16,7 @@ from jointedi_core.inputs.tables import SpreadsheetWriter
 from jointedi_core.settings import Settings
 
 _COLOURS = {"coded": "bold red", "polite": "bold yellow"}
-_WIDTHS = {"post": 8, "category": 12, "score": 5, "meaning": 20}
+_WIDTHS = {"post": 6, "priority": 8, "intent": 7, "category": 11, "score": 5, "meaning": 14}
 
 
 class FormatSettings(Settings):
@@ -49,13 +49,15 @@ class FlagTable:
         self._first = True
 
     def write(self, flag: Flag) -> None:
-        table = Table(box=None, show_header=self._first, expand=True, pad_edge=False)
+        table = Table(box=None, show_header=self._first, expand=True, pad_edge=False, padding=(0, 1, 0, 0))
         for name, width in _WIDTHS.items():
             table.add_column(name, width=width, overflow="fold")
         table.add_column("context", ratio=1, overflow="fold")
         colour = _COLOURS.get(flag.severity, "bold")
         table.add_row(
             Text(printable(flag.post_id)),
+            "" if flag.priority is None else f"{flag.priority:.2f}",
+            flag.intent or "",
             Text(printable(flag.category).replace("/", "/ "), colour),
             f"{flag.score:.2f}",
             Text(printable(flag.meaning), "dim"),

@@ -29,9 +29,9 @@ from jointedi_cli.commands import (
     train,
     worker,
 )
-from jointedi_cli.options import UsageError, with_settings
+from jointedi_cli.options import with_settings
 from jointedi_cli.output import complain
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import JointEDIError, UsageError
 
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
 _COMMANDS: dict[str, Callable[..., None]] = {

@@ -15,17 +15,13 @@ import typer
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import UsageError
 from jointedi_core.settings import Settings
 
 _DEFAULT_CONFIG = Path("jointedi.toml")
 _CONFIG_FORMAT = 1
 _CONFIG_HELP = "A TOML file of settings; jointedi.toml if there is one."
 KNOWN_KEYS: set[str] = {"format_version"}
-
-
-class UsageError(JointEDIError):
-    """An option, variable or key is wrong."""
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

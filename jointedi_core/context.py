@@ -14,6 +14,7 @@ _CUT_WORD_AT_START = re.compile(r"^[A-Za-z]{1,20}\b\s*")
 _CUT_WORD_AT_END = re.compile(r"\s*\b[A-Za-z]{1,20}$")
 _SHOUTED = re.compile(r"[A-Z]{3,}|[A-Z]{2}(?= [A-Z]{2})")
 _REPEATED = re.compile(r"(@user ?|[^\w\s] ?)\1{2,}")
+_LATIN_WORD = re.compile(r"[A-Za-z]+")
 _SPACES = re.compile(r"\s+")
 
 
@@ -37,7 +38,7 @@ def candidate_at(
     start: int,
     end: int,
     meaning: str = "",
-    *,
+    *other_meanings: str,
     restored: str = "",
     typed_as: str = "",
 ) -> Candidate:
@@ -47,10 +48,16 @@ def candidate_at(
         before=_tidy(text[left:start]),
         term=_tidy(restored or text[start:end]),
         after=_tidy(text[end:right]),
-        language=language_of(text[left:right]),
-        meaning=meaning,
+        language=language_round(restored or text[start:end], text[left:right]),
+        meanings=(meaning, *other_meanings) if meaning else (),
         typed_as=typed_as,
     )
+
+
+def language_round(term: str, window: str) -> Language:
+    """A stray Chinese character must not send an English post to the Chinese encoder."""
+    characters = len(HAN.findall(window))
+    return "zh" if HAN.search(term) or characters > len(_LATIN_WORD.findall(window)) / 2 else "en"
 
 
 def _tidy(text: str) -> str:

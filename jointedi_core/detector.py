@@ -1,4 +1,4 @@
-"""Two pure steps round a Scorer: posts to candidates, and verdicts to flags."""
+"""Two pure steps round a Scorer: posts to candidates, and judgements to flags."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -9,13 +9,12 @@ import orjson
 from jointedi_core.context import context_bounds
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
-from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_core.limits import CANDIDATES_PER_POST, HITS_PER_TEXT, POST_CHARACTERS
-from jointedi_core.policy import Policy
+from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
-from jointedi_core.scorer import Candidate, Scorer, Verdict
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 
 _DIGEST_BYTES = 16
 
@@ -31,6 +30,8 @@ class Occurrence:
 
 
 class Detector:
+    """Finds the lexicon's terms in posts, has the scorer judge each, and flags what the policy says."""
+
     def __init__(self, scorer: Scorer, lexicon: Lexicon | None = None, policy: Policy | None = None) -> None:
         self.scorer = scorer
         self.lexicon = lexicon or Lexicon.packaged()
@@ -47,40 +48,35 @@ class Detector:
         occurrences: list[Occurrence] = []
         for field, text in post.texts.items():
             found = self.lexicon.matcher.find(text, HITS_PER_TEXT)
-            matches = [match for match in found if not all(map(self.policy.ignores, match.entries))]
+            matches = list(filter(self.policy.needs_model, found))
             if len(occurrences) + len(matches) > CANDIDATES_PER_POST:
                 raise UnreadableRecord(f"it holds more terms than the limit of {CANDIDATES_PER_POST:,} a post")
             digest = _digest(text) if matches else ""
             occurrences += (Occurrence(post, field, match, match.candidate(text), digest) for match in matches)
         return occurrences
 
-    def score(self, occurrences: Sequence[Occurrence]) -> list[Verdict]:
+    def score(self, occurrences: Sequence[Occurrence]) -> list[Judgement]:
         return self.scorer.score([occurrence.candidate for occurrence in occurrences]) if occurrences else []
 
-    def flags(self, occurrences: Sequence[Occurrence], verdicts: Sequence[Verdict]) -> list[Flag]:
+    def flags(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Flag]:
         flags = []
-        for occurrence, verdict in zip(occurrences, verdicts, strict=True):
-            entry, threshold = self.sense(occurrence.match, verdict)
-            if verdict.score >= threshold and not self.policy.ignores(entry):
-                flags.append(self._flag(occurrence, verdict, entry, threshold))
+        for occurrence, judgement in zip(occurrences, judgements, strict=True):
+            if (decision := self.policy.decide(occurrence.match, judgement)).flagged:
+                flags.append(self._flag(occurrence, decision, judgement.model_version))
         return flags
 
-    def samples(self, occurrences: Sequence[Occurrence], verdicts: Sequence[Verdict], share: float) -> list[Flag]:
+    def samples(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement], share: float) -> list[Flag]:
         """That share of what stayed below its threshold, the same on redelivery."""
         samples = []
-        for occurrence, verdict in zip(occurrences, verdicts, strict=True):
+        for occurrence, judgement in zip(occurrences, judgements, strict=True):
             if int(occurrence.text_digest, 16) < share * 2 ** (8 * _DIGEST_BYTES):
-                entry, threshold = self.sense(occurrence.match, verdict)
-                if verdict.score < threshold and not self.policy.ignores(entry):
-                    samples.append(replace(self._flag(occurrence, verdict, entry, threshold), type=SAMPLE))
+                decision = self.policy.decide(occurrence.match, judgement)
+                if not (decision.flagged or decision.ignored):
+                    samples.append(replace(self._flag(occurrence, decision, judgement.model_version), type=SAMPLE))
         return samples
 
-    def sense(self, match: Match, verdict: Verdict) -> tuple[Entry, float]:
-        """The entry that the model finds likeliest here, and the score that it must reach."""
-        entry = max(match.entries, key=lambda entry: verdict.probability_of(entry.category))
-        return entry, self.policy.threshold_for(entry, verdict.threshold)
-
-    def _flag(self, occurrence: Occurrence, verdict: Verdict, entry: Entry, threshold: float) -> Flag:
+    def _flag(self, occurrence: Occurrence, decision: Decision, model_version: str) -> Flag:
+        entry = decision.entry
         post, start, end = occurrence.post, occurrence.match.start, occurrence.match.end
         text = post.texts[occurrence.field]
         left, right = context_bounds(text, start, end)
@@ -95,10 +91,10 @@ class Detector:
             meaning=entry.meaning,
             language=entry.language,
             category=entry.category,
-            severity=entry.severity,
-            area=entry.area,
-            score=verdict.score,
-            threshold=threshold,
+            severity=decision.severity,
+            area=decision.area,
+            score=decision.score,
+            threshold=decision.threshold,
             sentence=text[left:right],
             sentence_start=left,
             author_id=post.author_id,
@@ -106,8 +102,10 @@ class Detector:
             created_at=post.created_at,
             source=post.source,
             passthrough=post.passthrough,
-            model_version=verdict.model_version,
+            model_version=model_version,
             lexicon_version=self.lexicon.version,
+            intent=decision.intent,
+            priority=decision.priority,
         )
 
 

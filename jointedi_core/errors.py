@@ -18,3 +18,7 @@ class ScorerUnavailable(JointEDIError):
 def reason_for(failure: Exception) -> str:
     """Why a record failed. A fault of ours must cost one record, not stop the stream at it for ever."""
     return str(failure) if isinstance(failure, UnreadableRecord) else f"{OUR_FAULT} ({type(failure).__name__})"
+
+
+class UsageError(JointEDIError):
+    """An option, variable or key is wrong."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from jointedi_core.context import context_bounds
 from jointedi_core.detector import Detector
+from jointedi_core.intents import Intent
 from jointedi_core.lexicon.match import Match
+from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
-from jointedi_core.scorer import Verdict
+from jointedi_core.scorer import Judgement
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +25,8 @@ class Explanation:
     term: str = ""
     meaning: str = ""
     score: float | None = None
+    intent: Intent | None = None
+    priority: float | None = None
     sentence: str
     sentence_start: int = 0
 
@@ -39,25 +43,22 @@ def explain(detector: Detector, posts: Sequence[Post]) -> Iterator[Explanation]:
         for field, match in matches
         if not match.set_aside
     ]
-    verdicts = iter(detector.scorer.score(asked))
+    judgements = iter(detector.scorer.score(asked))
     for post, matches in zip(posts, examined, strict=True):
         if not matches:
             text = " ".join(post.texts.values())
             opening = text[: context_bounds(text, 0, 0)[1]]
             yield Explanation(post_id=post.id, reason="it holds no term of the lexicon", sentence=opening)
         for field, match in matches:
-            yield _explained(detector, post, field, match, None if match.set_aside else next(verdicts))
+            yield _explained(detector, post, field, match, None if match.set_aside else next(judgements))
 
 
-def _explained(detector: Detector, post: Post, field: str, match: Match, verdict: Verdict | None) -> Explanation:
-    entry, flagged, reason = match.entries[0], False, match.set_aside
-    if verdict:
-        entry, threshold = detector.sense(match, verdict)
-        flagged = verdict.score >= threshold and not detector.policy.ignores(entry)
-        side = "reaches" if verdict.score >= threshold else "is below"
-        reason = f"its score as {entry.category}, {verdict.score:.2f}, {side} the threshold of {threshold:.2f}"
-        if detector.policy.ignores(entry):
-            reason = f"the category {entry.category} is switched off"
+def _explained(detector: Detector, post: Post, field: str, match: Match, judgement: Judgement | None) -> Explanation:
+    decision = detector.policy.decide(match, judgement) if judgement else None
+    entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
+    flag = decision if decision and decision.flagged else None
+    if flag and judgement:
+        reason += f"; priority {flag.priority:.2f}, {_why_that_priority(detector.policy, flag, judgement)}"
     if match.restored:
         reason = f"{'sounds like' if match.by_sound else 'read as'} {match.restored}; {reason}"
     text = post.texts[field]
@@ -65,14 +66,28 @@ def _explained(detector: Detector, post: Post, field: str, match: Match, verdict
     return Explanation(
         post_id=post.id,
         field=field,
-        flagged=flagged,
+        flagged=bool(flag),
         reason=reason,
         start=match.start,
         end=match.end,
         text=text[match.start : match.end],
         term=entry.term,
         meaning=entry.meaning,
-        score=verdict.score if verdict else None,
+        score=decision.score if decision else None,
+        intent=flag.intent if flag else None,
+        priority=flag.priority if flag else None,
         sentence=text[left:right],
         sentence_start=left,
+    )
+
+
+def _why_that_priority(policy: Policy, decision: Decision, judgement: Judgement) -> str:
+    if decision.at_risk:
+        return "since the author may be at risk"
+    table, intents = policy.priorities, judgement.intents
+    intent = f"{decision.intent} ({intents[decision.intent]:.0%} sure)" if decision.intent else "unknown"
+    return (
+        f"from {table.area_weight(decision.area, decision.severity):.2f} for {decision.severity} {decision.area}"
+        f" × {table.intent_weight(intents):.2f} for intent {intent}"
+        f" × {table.score_weight(decision.score):.2f} for its score"
     )

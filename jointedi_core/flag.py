@@ -8,6 +8,7 @@ import orjson
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from jointedi_core.categories import Language, Severity
+from jointedi_core.intents import SELF_HARM, Intent
 
 SCHEMA = 1
 # The type of a candidate that was not flagged, drawn for review so that misses get seen.
@@ -45,6 +46,17 @@ class Flag:
     passthrough: Mapping[str, Any]
     model_version: str
     lexicon_version: str
+    # None from a model that does not tell intent, and in a flag that 0.1 wrote.
+    intent: Intent | None = None
+    # None only in a flag that 0.1 wrote.
+    priority: float | None = None
+
+    @property
+    def rank(self) -> float:
+        """The priority, or for a flag that has none a guess from what it does have."""
+        if self.priority is not None:
+            return self.priority
+        return 0.9 if self.area == SELF_HARM else 0.5 if self.severity == "coded" else 0.1
 
     def to_json(self) -> bytes:
         return orjson.dumps(self, default=dict)

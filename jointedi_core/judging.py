@@ -9,7 +9,7 @@ from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRec
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.limits import CANDIDATES_PER_RECORD
-from jointedi_core.scorer import Candidate, Scorer, Verdict
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 
 
 @dataclass(slots=True)
@@ -18,7 +18,7 @@ class Outcome:
     # Why the record could not be judged, if it could not.
     problem: str = ""
     occurrences: list[Occurrence] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
 
 
@@ -67,7 +67,7 @@ def find_terms(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]
 
 
 def judge_terms(detector: Detector, outcomes: Sequence[Outcome]) -> None:
-    """Fills in verdicts and flags. After ScorerUnavailable it may be called again."""
+    """Fills in judgements and flags. After ScorerUnavailable it may be called again."""
     _score(detector, [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem])
 
 
@@ -83,7 +83,7 @@ def _find(detector: Detector, reading: Reading) -> list[Occurrence]:
 def _score(detector: Detector, outcomes: list[Outcome]) -> None:
     """Halves a batch that crashes the model, until the record that does it stands alone."""
     try:
-        verdicts = iter(detector.score([found for outcome in outcomes for found in outcome.occurrences]))
+        judgements = iter(detector.score([found for outcome in outcomes for found in outcome.occurrences]))
     except JointEDIError:
         raise
     except Exception as crash:
@@ -96,14 +96,14 @@ def _score(detector: Detector, outcomes: list[Outcome]) -> None:
             _score(detector, outcomes[len(outcomes) // 2 :])
         return
     for outcome in outcomes:
-        outcome.verdicts = [next(verdicts) for _ in outcome.occurrences]
-        outcome.flags = detector.flags(outcome.occurrences, outcome.verdicts)
+        outcome.judgements = [next(judgements) for _ in outcome.occurrences]
+        outcome.flags = detector.flags(outcome.occurrences, outcome.judgements)
 
 
 def check_model(scorer: Scorer) -> str:
     """Returns the version that answered."""
     # Unique, so that no cache can answer for the model.
-    harmless = Candidate("a ", "test", f" {uuid.uuid4().hex[:8]}", "en", "a check")
+    harmless = Candidate("a ", "test", f" {uuid.uuid4().hex[:8]}", "en", ("a check",))
     try:
         return scorer.score([harmless])[0].model_version
     except JointEDIError:

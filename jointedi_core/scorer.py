@@ -1,12 +1,13 @@
-"""The central abstraction: candidates in, verdicts out."""
+"""The central abstraction: candidates in, judgements out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from jointedi_core.categories import CATEGORIES, LABELS, Language
+from jointedi_core.categories import CATEGORIES, LITERAL, Language
+from jointedi_core.intents import AT_RISK, INTENTS, STANCES, Intent
 
-# BME counts "police" and "gay" as euphemisms, and a moderator does not, so a model is told which is asked.
+# The stream asks about a meaning. The benchmark gives none, so its question has a calibration of its own.
 Standard = Literal["stream", "benchmark"]
 
 
@@ -18,20 +19,26 @@ class Candidate:
     term: str
     after: str
     language: Language
-    # Without a meaning the question is BME's.
-    meaning: str = ""
+    # With none, the question is whether the term has any coded sense here.
+    meanings: tuple[str, ...] = ()
     # What stood in the post, where `term` was restored from its sound or from an emoji.
     typed_as: str = ""
 
     @property
     def standard(self) -> Standard:
-        return "stream" if self.meaning else "benchmark"
+        return "stream" if self.meanings else "benchmark"
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
-    # Calibrated, in the order of LABELS.
-    probabilities: tuple[float, ...]
+class Judgement:
+    """A model's answer about one candidate. Every number is a probability."""
+
+    # That the term has each of the candidate's meanings here. With no meanings, one: that it is coded at all.
+    senses: tuple[float, ...]
+    # Were the term coded, of each of CATEGORIES.
+    categories: tuple[float, ...]
+    # Of each of STANCES. Empty from a model that does not tell intent.
+    stances: tuple[float, ...]
     # The model's default for this language and standard.
     threshold: float
     model_version: str
@@ -39,7 +46,7 @@ class Verdict:
     @property
     def score(self) -> float:
         """The probability that the term is a euphemism here."""
-        return round(1 - self.probabilities[0], 4)
+        return max(self.senses)
 
     @property
     def euphemistic(self) -> bool:
@@ -52,10 +59,28 @@ class Verdict:
 
     @property
     def label(self) -> str:
-        return self.category if self.euphemistic else LABELS[0]
+        return self.category if self.euphemistic else LITERAL
 
-    def probability_of(self, label: str) -> float:
-        return self.probabilities[LABELS.index(label)]
+    @property
+    def risk(self) -> float:
+        """The probability that the author is harming themselves, or means to."""
+        return self.stances[STANCES.index(AT_RISK)] if self.stances else 0.0
+
+    @property
+    def intents(self) -> dict[Intent, float]:
+        return {
+            intent: probability + (self.risk if intent == "self" else 0)
+            for intent, probability in zip(INTENTS, self.stances, strict=False)
+        }
+
+    @property
+    def intent(self) -> Intent | None:
+        intents = self.intents
+        return max(intents, key=intents.__getitem__, default=None)
+
+    def probability_of(self, category: str) -> float:
+        """0 for a team's own category, which the model knows only through its meanings."""
+        return self.categories[CATEGORIES.index(category)] if category in CATEGORIES else 0.0
 
 
 class Scorer(Protocol):
@@ -63,8 +88,8 @@ class Scorer(Protocol):
     def version(self) -> str:
         """The model that would answer now."""
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        """One verdict per candidate, in order, whatever else is in the batch.
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        """One judgement per candidate, in order, whatever else is in the batch.
 
         Blocks. Raises ScorerUnavailable where trying again may help.
         """

@@ -7,7 +7,7 @@ from threading import Thread, main_thread
 from jointedi_agents.logs import log
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.loading import chosen_folder, load_scorer
-from jointedi_core.scorer import Candidate, Verdict
+from jointedi_core.scorer import Candidate, Judgement
 from jointedi_core.settings import ModelSettings
 
 _CHECK_SECONDS = 1
@@ -30,7 +30,7 @@ class LiveModel:
     def version(self) -> str:
         return self._scorer.version
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         return self._scorer.score(candidates)
 
     def _follow(self) -> None:

@@ -10,7 +10,7 @@ from jointedi_core.categories import slug
 from jointedi_core.settings import Settings
 
 _TOPIC_NAME = re.compile(r"[A-Za-z0-9._-]{1,200}")
-_PLACEHOLDER = re.compile(r"\{(category|severity|area)\}")
+_PLACEHOLDER = re.compile(r"\{(category|severity|area|intent)\}")
 _URL = r"https?://[^\s/@,]+(/[^\s,]*)?"
 _ADDRESS = re.compile(r"(?:[A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\]):(\d{1,5})")
 
@@ -67,7 +67,7 @@ class KafkaSettings(CleartextSettings):
 class TopicSettings(Settings):
     posts_topic: TopicName = Field("posts", description="Where posts arrive.")
     flags_topic: str = Field(
-        "moderation.flags", description="Where flags go. {category}, {severity} or {area} gives each its own."
+        "moderation.flags", description="Where flags go. {category}, {severity}, {area} or {intent} gives each its own."
     )
     dead_topic: TopicName = Field("posts.dead", description="Where records that cannot be judged go.")
     feedback_topic: TopicName = Field("moderation.feedback", description="For moderators' verdicts.")
@@ -89,8 +89,8 @@ class TopicSettings(Settings):
     def _others(self) -> tuple[str, ...]:
         return self.posts_topic, self.dead_topic, self.feedback_topic, self.samples_topic
 
-    def flags_topic_for(self, category: str, severity: str, area: str) -> str:
-        return self.flags_topic.format(category=slug(category), severity=severity, area=slug(area))
+    def flags_topic_for(self, category: str, severity: str, area: str, intent: str) -> str:
+        return self.flags_topic.format(category=slug(category), severity=severity, area=slug(area), intent=intent)
 
     def is_flags_topic(self, name: str) -> bool:
         pattern = ".+".join(map(re.escape, _PLACEHOLDER.split(self.flags_topic)[::2]))

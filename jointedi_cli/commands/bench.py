@@ -9,10 +9,9 @@ import typer
 from pydantic import Field
 
 from jointedi_agents.settings import KafkaSettings
-from jointedi_cli.options import UsageError
 from jointedi_cli.output import write_json
 from jointedi_cli.post_files import PostSource
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import JointEDIError, UsageError
 from jointedi_core.settings import EncodingSettings, MappingSettings, ModelSettings, Settings
 
 _FIRST_POSTS = 20_000

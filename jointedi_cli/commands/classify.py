@@ -27,11 +27,12 @@ def classify(
     failed = False
     for records in batched(read_values(file, encoding.encoding), lambda record: len(str(record.value)), file):
         questions = list(map(_question, records))
-        verdicts = iter(scorer.score([question for question in questions if isinstance(question, Candidate)]))
+        judgements = iter(scorer.score([question for question in questions if isinstance(question, Candidate)]))
         for record, question in zip(records, questions, strict=True):
             if isinstance(question, Candidate):
-                verdict = next(verdicts)
-                write_json({"euphemistic": verdict.euphemistic, "category": verdict.label, "score": verdict.score})
+                judgement = next(judgements)
+                answer = {"euphemistic": judgement.euphemistic, "category": judgement.label, "score": judgement.score}
+                write_json(answer | {"intent": judgement.intent if judgement.euphemistic else None})
             else:
                 failed = True
                 complain(f"{file}, {record.place}: {question}.")

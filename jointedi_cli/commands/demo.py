@@ -34,16 +34,18 @@ def demo(
 
     from jointedi_agents.demo import demo_stream
     from jointedi_agents.kafka.sending import as_message
+    from jointedi_core.lexicon.loading import load_lexicon
     from jointedi_core.models.loading import chosen_folder, load_scorer
 
-    # A broken model is better told here, in one line, than by the agent.
+    # A broken model or setting is better told here, in one line, than by the agent.
     load_scorer(chosen_folder(model))
+    policy.check_names(load_lexicon(lexicon))
     console, table = Console(highlight=False, markup=False, emoji=False), FlagTable()
     source = PostSource(file, mapping, encoding)
     records = source.readable()
     if file == SAMPLE_POSTS:
         records = iter(samples := list(records))
-        console.print("Each term is sent twice: as a euphemism (a), and in its everyday sense (b).\n", style="bold")
+        console.print("Posts with one number share a term. The last of each has its everyday sense.\n", style="bold")
         for _, reading in samples:
             console.print(f"{reading.posts[0].id:<4}{printable(reading.posts[0].texts['text'])}")
     console.print("\nStarting an embedded Kafka and a Faust agent. Flags as they arrive:\n", style="bold")

@@ -1,22 +1,20 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 from pydantic import Field
 
 from jointedi_cli.commands.train import DataSettings
-from jointedi_cli.options import UsageError
 from jointedi_cli.output import printable, write_json
+from jointedi_core.errors import UsageError
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, ModelSettings, Settings
 from jointedi_training.evaluation.section import SectionName
 
 
 class EvalSettings(Settings):
-    section: list[SectionName] = Field(
-        [], description="Only this part: bme, stream, identity, calibration, new-terms, cloaking or discovery."
-    )
-    split: Literal["test", "dev"] = Field("test", description="Of BME. Choose models on dev.")
+    section: list[SectionName] = Field([], description=f"Only this part: {', '.join(get_args(SectionName))}.")
+    split: Literal["test", "dev"] = Field("test", description="Of each set that has both. Choose models on dev.")
     precision: float | None = Field(None, gt=0, le=1, description="Find the thresholds that give this precision.")
     mistakes: int = Field(5, ge=0, description="How many of each part's worst mistakes to show.")
     report: Path | None = Field(None, description="Write an HTML report with plots to this file.")
@@ -32,7 +30,7 @@ def evaluate(
     model: ModelSettings,
     file: Annotated[Path | None, typer.Argument(help="Your own labelled spans, in place of --data.")] = None,
 ) -> None:
-    """Measure a model on BME and real posts, or on your own labels."""
+    """Measure a model on real posts, written cases and BME, or on your own labels."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -48,6 +46,7 @@ def evaluate(
         from jointedi_training.evaluation.html_report import write_report
     scorer = load_chosen(model)
     detector = Detector(scorer, load_lexicon(lexicon), policy)
+    policy.check_names(detector.lexicon)
     if file:
         sections = evaluate_own_labels(detector, read_labelled(file, encoding.encoding), options.precision)
     elif source.data:

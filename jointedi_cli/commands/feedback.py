@@ -10,12 +10,11 @@ import typer
 from pydantic import Field
 
 from jointedi_agents.settings import KafkaSettings, TopicSettings
-from jointedi_cli.options import UsageError
 from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import SOME_RECORDS_FAILED
 from jointedi_cli.sent_output import report_sent
 from jointedi_core.batches import batches_by_size
-from jointedi_core.errors import UnreadableRecord
+from jointedi_core.errors import UnreadableRecord, UsageError
 from jointedi_core.settings import EncodingSettings, Settings, StoreSettings
 
 if TYPE_CHECKING:

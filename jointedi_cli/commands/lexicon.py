@@ -9,10 +9,10 @@ import typer
 from pydantic import Field
 
 from jointedi_cli.flag_output import FormatSettings
-from jointedi_cli.options import UsageError
 from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import PostFile, PostSource, batched
 from jointedi_core.categories import parse_category
+from jointedi_core.errors import UsageError
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
 
@@ -94,7 +94,8 @@ def try_term(
 
     row = {"term": term, "meaning": options.meaning or "", "category": "".join(options.category)}
     try:
-        lexicon = load_lexicon(settings).only(row)
+        policy.check_names(whole := load_lexicon(settings))
+        lexicon = whole.only(row)
     except ValueError as mistake:
         raise UsageError(f"{mistake}; see --meaning and --category.") from None
     detector = Detector(scorer_for_a_file(model), lexicon, policy)

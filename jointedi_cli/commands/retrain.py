@@ -51,6 +51,7 @@ def retrain(
     from jointedi_training.loop import console
     from jointedi_training.retraining.retrainer import Retrainer
 
+    policy.check_names(load_lexicon(lexicon))
     store = open_store(state) if options.watch else current_store(state, kafka, topics)
     registry = Registry(state.state_dir)
     say = (lambda step: log.info(step)) if options.watch else console.log

@@ -1,10 +1,13 @@
 import sys
+from collections.abc import Iterator
 
 from pydantic import Field
 
+from jointedi_cli.flag_choice import ChoiceSettings
 from jointedi_cli.flag_output import FormatSettings, flag_writer
-from jointedi_cli.options import UsageError
 from jointedi_cli.post_files import PostFile, PostSource, batched
+from jointedi_core.errors import UsageError
+from jointedi_core.flag import Flag
 from jointedi_core.inputs.files import STDIN
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
@@ -16,6 +19,7 @@ class ScanSettings(FormatSettings):
 
 def scan(
     options: ScanSettings,
+    choice: ChoiceSettings,
     encoding: EncodingSettings,
     mapping: MappingSettings,
     lexicon: LexiconSettings,
@@ -33,23 +37,32 @@ def scan(
 
     if options.explain and options.format == "csv":
         raise UsageError("--explain writes a table or JSON; drop --format csv.")
-    detector = Detector(scorer_for_a_file(model), load_lexicon(lexicon), policy)
+    if options.explain and choice != ChoiceSettings():
+        raise UsageError("--explain speaks of every term; drop the filters and --sort.")
+    entries = load_lexicon(lexicon)
+    policy.check_names(entries)
+    detector = Detector(scorer_for_a_file(model), entries, policy)
     source, write, tally = PostSource(file, mapping, encoding), flag_writer(options.chosen), Tally()
-    # A bar would be drawn over the flags.
-    records = source.records(progress=not sys.stdout.isatty())
-    for batch in batched(records, lambda record: sum(post.characters for post in record[1].posts), file):
-        outcomes = judge(detector, [reading for _, reading in batch])
-        for (record, _), outcome in zip(batch, outcomes, strict=True):
-            tally.add(outcome)
-            if outcome.problem:
-                source.report(record, outcome.problem)
-            elif options.explain:
-                for explanation in explain(detector, outcome.reading.posts):
-                    write_explanation(explanation, options.chosen)
-            else:
-                for flag in outcome.flags:
-                    write(flag)
-        sys.stdout.flush()
+
+    def flags() -> Iterator[Flag]:
+        # A bar would be drawn over the flags.
+        records = source.records(progress=not sys.stdout.isatty())
+        for batch in batched(records, lambda record: sum(post.characters for post in record[1].posts), file):
+            outcomes = judge(detector, [reading for _, reading in batch])
+            for (record, _), outcome in zip(batch, outcomes, strict=True):
+                tally.add(outcome)
+                if outcome.problem:
+                    source.report(record, outcome.problem)
+                elif options.explain:
+                    for explanation in explain(detector, outcome.reading.posts):
+                        write_explanation(explanation, options.chosen)
+                else:
+                    yield from outcome.flags
+            sys.stdout.flush()
+
+    for flag in choice.chosen(flags()):
+        write(flag)
+    sys.stdout.flush()
     if sys.stderr.isatty():
         print(tally, file=sys.stderr)
     source.finish()

@@ -4,9 +4,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from jointedi_cli.options import UsageError
 from jointedi_core.categories import Language
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import JointEDIError, UsageError
 from jointedi_core.models.manifest import MANIFEST_FILE, Architecture, Manifest
 from jointedi_core.settings import Device, EncodingSettings, LexiconSettings, Settings
 from jointedi_training.loss import LossWeights
@@ -67,7 +66,7 @@ def train(
     if not (data or options.labels):
         raise UsageError("There is nothing to train on; give --data, --labels or both.")
     if options.arch == "compact" and changes.language:
-        raise UsageError("The compact model learns both languages together; drop --language.")
+        raise UsageError("The compact model always learns both languages; drop --language.")
     if out.exists() and any(out.iterdir()):
         what = "a model" if (out / MANIFEST_FILE).exists() else "other files"
         raise JointEDIError(f"{out} holds {what}; delete it, or choose another --out.")

@@ -12,8 +12,9 @@ import orjson
 
 from jointedi_core.errors import JointEDIError
 
-FORMAT_VERSION = 1
-_SCHEMA = Path(__file__).with_name("schema.sql")
+FORMAT_VERSION = 2
+# N.sql takes a store from the format before N to N.
+_MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
 
 
@@ -36,11 +37,23 @@ class Database:
             if version > FORMAT_VERSION:
                 raise JointEDIError(f"{path} is in store format {version}; upgrade JointEDI to read it.")
             self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON")
-            if not version:
-                script = _SCHEMA.read_text(encoding="utf-8")
-                self._connection.executescript(
-                    f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT"
-                )
+            while version < FORMAT_VERSION:
+                version = self._migrate()
+
+    def _migrate(self) -> int:
+        """Takes the store one format further, unless another process has meanwhile. Returns the format reached."""
+        with self.transaction():
+            ((version,),) = self.query("PRAGMA user_version")
+            if version < FORMAT_VERSION:
+                version += 1
+                # A statement at a time, since `executescript` would commit first.
+                statement = ""
+                for line in (_MIGRATIONS / f"{version}.sql").read_text(encoding="utf-8").splitlines(keepends=True):
+                    if sqlite3.complete_statement(statement := statement + line):
+                        self.query(statement)
+                        statement = ""
+                self.query(f"PRAGMA user_version = {version}")
+        return int(version)
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._using():

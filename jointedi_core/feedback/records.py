@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 from jointedi_core.categories import CATEGORIES, LITERAL, parse_category
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.decoding import decode_record
+from jointedi_core.intents import Intent
 from jointedi_core.limits import MEANING_CHARACTERS, POST_CHARACTERS, POST_METADATA_BYTES, TERM_CHARACTERS
 
 SCHEMA = 1
@@ -62,8 +63,10 @@ class Feedback(_Record):
     meaning: str | None = Field(None, max_length=MEANING_CHARACTERS)
     proposes_term: bool = False
     model_version: Name | None = None
+    # What the post is doing, where the reviewer says.
+    intent: Intent | None = None
 
-    @field_validator("verdict", "type", mode="before")
+    @field_validator("verdict", "type", "intent", mode="before")
     @classmethod
     def _any_case(cls, word: object) -> object:
         return word.strip().lower() if isinstance(word, str) else word
@@ -75,7 +78,7 @@ class Feedback(_Record):
             return None if name is None or name.strip().lower() == LITERAL else parse_category(name)
         except ValueError:
             # This is logged, and a column in the wrong place may hold a post.
-            raise ValueError(f"choose from: {', '.join(CATEGORIES)}") from None
+            raise ValueError(f"give a short one of your own, or choose from: {', '.join(CATEGORIES)}") from None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from jointedi_core.feedback.database import Database, key_of
 from jointedi_core.feedback.records import Erasure, Feedback
 from jointedi_core.flag import Flag
+from jointedi_core.intents import INTENTS
 from jointedi_core.settings import StoreSettings
 
 _PAGE = 1000
@@ -57,15 +58,22 @@ class FeedbackStore:
             serial = page[-1][0]
 
     def agreed(self, most: int) -> list[Feedback]:
-        """For each of the latest wordings on which all agree and none is unsure, its first verdict."""
+        """For each of the latest wordings on which all agree and none is unsure, its first verdict.
+
+        That carries the intent that any of them gave, unless they gave several.
+        """
         rows = self.database.query(
-            """SELECT record, min(reviewed_at) AS first FROM verdicts WHERE verdict != 'withdrawn' GROUP BY wording
+            """SELECT record, min(reviewed_at) AS first, group_concat(DISTINCT json_extract(record, '$.intent'))
+            FROM verdicts WHERE verdict != 'withdrawn' GROUP BY wording
             HAVING sum(verdict = 'unclear') = 0
             AND count(DISTINCT iif(verdict = 'literal', '', json_extract(record, '$.category'))) = 1
             ORDER BY first DESC, wording LIMIT ?""",
             most,
         )
-        return [Feedback.model_validate_json(record) for record, _ in rows]
+        return [
+            Feedback.model_validate_json(record).model_copy(update={"intent": intent if intent in INTENTS else None})
+            for record, _, intent in rows
+        ]
 
     def proposals(self) -> list[Feedback]:
         sql = "SELECT record FROM verdicts WHERE proposes_term AND verdict = 'euphemistic' ORDER BY serial DESC"
@@ -81,7 +89,9 @@ class FeedbackStore:
         span, when = span_key(feedback), feedback.reviewed_at.timestamp()
         if not self.admits(feedback.post_id, feedback.author_id, when):
             return 0
-        record = feedback.model_copy(update={"text": feedback.marked}).model_dump_json()
+        # With no intent, the record is as 0.1 stored it, so one that is read again is still a repeat.
+        unsaid = None if feedback.intent else {"intent"}
+        record = feedback.model_copy(update={"text": feedback.marked}).model_dump_json(exclude=unsaid)
         sql = "SELECT reviewed_at, record FROM verdicts WHERE span = ? AND reviewer = ?"
         # The record itself breaks a tie, so that every store breaks it alike.
         if any(earlier >= (when, record) for earlier in self.database.query(sql, span, feedback.reviewer)):

@@ -15,8 +15,8 @@ from jointedi_core.text.patterns import HAN, HAN_RANGE
 from jointedi_core.text.segmenting import is_common_word, words_over
 from jointedi_core.text.sounds import Sound, is_common_sound, sounds_of, sounds_of_term
 
-# One syllable, with or without a particle, sounds like too much else.
-_DISTINCTIVE = re.compile(f"(?!.[的了们]$)[{HAN_RANGE}]{{2,}}")
+# One syllable, with or without a particle or a pronoun, sounds like too much else.
+_DISTINCTIVE = re.compile(f"(?!.[的了们我你]$|[的有].$)[{HAN_RANGE}]{{2,}}")
 # Pinyin may be set off by spaces.
 _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
 # Too common to be taken for a stand-in. Slurs are often puns on the last five, never the reverse.

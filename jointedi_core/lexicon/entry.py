@@ -22,3 +22,5 @@ class Entry:
     # Phrases inside which the term is never this sense.
     allow: tuple[str, ...] = ()
     source: str = ""
+    # It has no everyday sense, so it is flagged wherever it is spelt out.
+    always: bool = False

@@ -36,7 +36,9 @@ class Lexicon:
     @cached_property
     def version(self) -> str:
         """Depends on the entries alone, not on how their file was saved."""
-        return hashlib.sha256(orjson.dumps(self.entries)).hexdigest()[:12]
+        # `always` counts only where it is set, so a lexicon stored without that column keeps the name in its flags.
+        spelt = orjson.dumps(self.entries).replace(b',"always":false}', b"}")
+        return hashlib.sha256(spelt).hexdigest()[:12]
 
     @cached_property
     def matcher(self) -> Matcher:

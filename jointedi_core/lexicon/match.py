@@ -35,10 +35,6 @@ class Match:
     set_aside: str = ""
 
     def candidate(self, text: str) -> Candidate:
-        meaning = meaning_of(self.entries)
+        meanings = (entry.meaning for entry in self.entries)
         typed_as = " ".join(legible(text[self.start : self.end]).split()) if self.by_sound else ""
-        return candidate_at(text, self.start, self.end, meaning, restored=self.restored, typed_as=typed_as)
-
-
-def meaning_of(senses: tuple[Entry, ...]) -> str:
-    return "; ".join(dict.fromkeys(entry.meaning for entry in senses))
+        return candidate_at(text, self.start, self.end, *meanings, restored=self.restored, typed_as=typed_as)

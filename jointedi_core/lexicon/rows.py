@@ -16,7 +16,7 @@ from jointedi_core.lexicon.inflections import GAP
 from jointedi_core.limits import MEANING_CHARACTERS, TERM_CHARACTERS
 from jointedi_core.text.folding import fold
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_LINE = re.compile(r"\W*jointedi lexicon format (\d+)", re.IGNORECASE)
 ENTRY_COLUMNS = tuple(field.name for field in fields(Entry))
 _KNOWN_COLUMNS = (*ENTRY_COLUMNS, "enabled")
@@ -58,8 +58,13 @@ def write_entries(entries: Iterable[Entry], file: TextIO) -> None:
 
 
 def entry_cells(entry: Entry) -> list[object]:
-    values = (getattr(entry, column) for column in ENTRY_COLUMNS)
-    return [as_cell("; ".join(value) if isinstance(value, tuple) else value) for value in values]
+    return [as_cell(_written(getattr(entry, column))) for column in ENTRY_COLUMNS]
+
+
+def _written(value: str | bool | tuple[str, ...]) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    return "; ".join(value) if isinstance(value, tuple) else value
 
 
 @lru_cache
@@ -81,7 +86,7 @@ def _parse_cell(column: str, cell: str) -> object:
             return _choice(column, cell, {name: name for name in SEVERITIES})
         case "inflect":
             return _choice(column, cell, {name: name for name in get_args(Inflect)})
-        case "enabled":
+        case "enabled" | "always":
             return _choice(column, cell, _YES_NO)
         case "area":
             if not slug(cell) or len(cell) > 64:

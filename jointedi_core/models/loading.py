@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -68,12 +69,16 @@ def _load(folder: Path, manifest: Manifest, device_name: Device, compiled: bool)
         from jointedi_core.models.torch_support import choose_device
 
         return Seq2SeqScorer(folder, manifest, choose_device(device_name))
+    from jointedi_core.models.compact.format_1 import Format1Scorer
+    from jointedi_core.models.compact.scorer import CompactScorer
+
+    load = Format1Scorer if manifest.format_version == 1 else CompactScorer.load
     if device_name != "cpu":
-        from jointedi_core.models.compact.torch_scorer import TorchScorer
+        from jointedi_core.models.compact.torch_runner import TorchRunner
         from jointedi_core.models.torch_support import choose_device
 
         if (device := choose_device(device_name)).type == "cuda":
-            return TorchScorer.load(folder, manifest, device, compiled=compiled)
-    from jointedi_core.models.compact.onnx_scorer import OnnxScorer
+            return load(folder, manifest, partial(TorchRunner.load, device=device, compiled=compiled))
+    from jointedi_core.models.compact.onnx_runner import OnnxRunner
 
-    return OnnxScorer(folder, manifest)
+    return load(folder, manifest, OnnxRunner)

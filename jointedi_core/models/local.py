@@ -6,17 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from jointedi_core.categories import CATEGORIES, PAPER_CATEGORIES
 from jointedi_core.models.manifest import Calibration, Manifest
-from jointedi_core.scorer import Candidate, Verdict
+from jointedi_core.scorer import Candidate, Judgement
 
 Logits = NDArray[np.float32]
 
 
-def calibrated(logits: Logits, calibration: Calibration) -> NDArray[np.float64]:
-    scaled = logits.astype(np.float64) / calibration.temperature
-    scaled[..., 0] += calibration.literal_bias
-    weights = np.exp(scaled - scaled.max(axis=-1, keepdims=True))
+def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+    weights = np.exp(logits.astype(np.float64) - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
+
+
+def calibrated(log_odds: NDArray[np.floating], calibration: Calibration) -> NDArray[np.float64]:
+    scaled = log_odds.astype(np.float64) / calibration.temperature - calibration.literal_bias
+    return (1 + np.tanh(scaled / 2)) / 2
+
+
+def rounded(probabilities: NDArray[np.float64]) -> tuple[float, ...]:
+    return tuple(probabilities.round(4).tolist())
 
 
 class LocalScorer(ABC):
@@ -28,16 +36,27 @@ class LocalScorer(ABC):
         return self.manifest.version
 
     @abstractmethod
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]: ...
+
+    def calibration_for(self, candidate: Candidate) -> Calibration:
+        return self.manifest.calibration[candidate.standard][candidate.language]
+
+
+class PaperLabelScorer(LocalScorer):
+    """A model that chooses among the paper's 13 answers. It tells no intent, and scores all meanings as one."""
+
+    @abstractmethod
     def logits(self, candidates: Sequence[Candidate]) -> Logits:
-        """One uncalibrated row per candidate, in the order of LABELS."""
+        """One uncalibrated row per candidate, in the order of PAPER_LABELS."""
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        return self.verdicts(candidates, self.logits(candidates))
-
-    def verdicts(self, candidates: Sequence[Candidate], logits: Logits) -> list[Verdict]:
-        verdicts = []
-        for candidate, row in zip(candidates, logits, strict=True):
-            calibration = self.manifest.calibration[candidate.standard][candidate.language]
-            probabilities = tuple(calibrated(row, calibration).round(6).tolist())
-            verdicts.append(Verdict(probabilities, calibration.threshold, self.version))
-        return verdicts
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        unknown = (0.0,) * (len(CATEGORIES) - len(PAPER_CATEGORIES))
+        judgements = []
+        for candidate, row in zip(candidates, self.logits(candidates), strict=True):
+            calibration = self.calibration_for(candidate)
+            scaled = row.astype(np.float64) / calibration.temperature
+            scaled[0] += calibration.literal_bias
+            senses = rounded(1 - softmax(scaled)[:1]) * max(1, len(candidate.meanings))
+            categories = rounded(softmax(scaled[1:])) + unknown
+            judgements.append(Judgement(senses, categories, (), calibration.threshold, self.version))
+        return judgements

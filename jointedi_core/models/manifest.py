@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from jointedi_core.categories import LABELS, LANGUAGES, Language
+from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.errors import JointEDIError
 from jointedi_core.scorer import Standard
 
@@ -16,7 +16,7 @@ Architecture = Literal["compact", "seq2seq"]
 
 
 class Calibration(BaseModel):
-    """Logits are divided by `temperature`, and `literal_bias` is added to that of `none`."""
+    """Logits are divided by `temperature`, and `literal_bias` is added to that of the everyday sense."""
 
     temperature: float = Field(1.0, gt=0)
     literal_bias: float = 0.0
@@ -38,24 +38,17 @@ class DataCredit(BaseModel):
 
 
 class Manifest(BaseModel):
-    format_version: Literal[1] = 1
+    # In format 1 a compact model has one encoder and no intent. A seq2seq model is the same in both.
+    format_version: Literal[1, 2] = 1
     architecture: Architecture
     version: str = ""
     parent: str
-    labels: tuple[str, ...] = LABELS
     # compact: tokens on each side of the term. seq2seq: tokens in all.
     window: int = Field(gt=0)
     calibration: Calibrations = Field(default_factory=_uncalibrated)
     scores: dict[str, float] = {}
     training_data: list[DataCredit] = []
     training_settings: dict[str, float | int | str | bool] = {}
-
-    @field_validator("labels")
-    @classmethod
-    def _known_labels(cls, labels: tuple[str, ...]) -> tuple[str, ...]:
-        if labels != LABELS:
-            raise ValueError("they must be `none` and the twelve categories, in their usual order")
-        return labels
 
     @field_validator("calibration")
     @classmethod
@@ -78,7 +71,7 @@ class Manifest(BaseModel):
             raise JointEDIError(f"{path} is not valid ({place}: {first['msg']}); {fix}.") from None
 
     def write(self, folder: Path) -> None:
-        """Names the model after all that decides its verdicts, so that no cache outlives a change."""
+        """Names the model after all that decides its answers, so that no cache outlives a change."""
         digest = hashlib.sha256(self.model_dump_json(include={"window", "calibration"}).encode())
         for path in sorted(folder.iterdir()):
             if path.is_file() and path.name != MANIFEST_FILE:

@@ -1,12 +1,14 @@
 """Fitting scores and thresholds to dev data."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
 
 from jointedi_core.categories import LANGUAGES, Language
-from jointedi_core.models.local import LocalScorer, Logits, calibrated
+from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.local import Logits, calibrated
 from jointedi_core.models.manifest import STANDARDS, Calibration
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.splits import OrdinaryPosts
@@ -21,37 +23,40 @@ _HIGHEST_THRESHOLD = 0.9
 _FEWEST_OF_EACH_SENSE = 20
 
 
-def calibrate(scorer: LocalScorer, dev: Sequence[Example], ordinary: Mapping[Language, OrdinaryPosts]) -> None:
+def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[Language, OrdinaryPosts]) -> None:
     """Sets the calibration and the dev scores in the scorer's manifest."""
-    for standard in STANDARDS:
-        for language in LANGUAGES:
-            group = [e for e in dev if (e.candidate.standard, e.candidate.language) == (standard, language)]
-            euphemistic = np.array([example.euphemistic for example in group], bool)
-            if min(euphemistic.sum(), (~euphemistic).sum()) < _FEWEST_OF_EACH_SENSE:
-                continue
-            logits = scorer.logits([example.candidate for example in group])
-            calibration = scorer.manifest.calibration[standard][language] = _fit(logits, euphemistic)
+    for language in LANGUAGES:
+        group = [example for example in dev if example.candidate.language == language]
+        euphemistic = np.array([example.euphemistic for example in group], bool)
+        if min(euphemistic.sum(), (~euphemistic).sum()) < _FEWEST_OF_EACH_SENSE:
+            continue
+        uses = scorer.use_outputs([example.candidate for example in group])
+        for standard in STANDARDS:
+            asked = [e.candidate if standard == "stream" else replace(e.candidate, meanings=()) for e in group]
+            log_odds = np.array([scorer.logits(each, use)[0].max() for each, use in zip(asked, uses, strict=True)])
+            calibration = scorer.manifest.calibration[standard][language] = _fit(log_odds, euphemistic)
+            probabilities = calibrated(log_odds, calibration)
             if standard == "stream":
-                curve = precision_recall_curve(1 - calibrated(logits, calibration)[:, 0], euphemistic)
+                curve = precision_recall_curve(probabilities, euphemistic)
                 precise = (point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold
                 needed = _within_budget(scorer, ordinary[language]) if language in ordinary else precise
                 calibration.threshold = min(max(round(needed, 2), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
-            predicted = [verdict.label for verdict in scorer.verdicts([e.candidate for e in group], logits)]
-            f1 = scores([example.label for example in group], predicted).f1
-            scorer.manifest.scores[f"dev_joint_f1_{standard}_{language}"] = round(f1, 4)
+            said = ["coded" if probability >= calibration.threshold else "none" for probability in probabilities]
+            f1 = scores([example.label for example in group], said, joint=False).f1
+            scorer.manifest.scores[f"dev_f1_{standard}_{language}"] = round(f1, 4)
 
 
-def _within_budget(scorer: LocalScorer, posts: OrdinaryPosts) -> float:
+def _within_budget(scorer: CompactScorer, posts: OrdinaryPosts) -> float:
     """Midway between the scores of the last false flag allowed and the first one too many."""
-    false = sorted((verdict.score for verdict in scorer.score(posts.everyday)), reverse=True)
+    false = sorted((judgement.score for judgement in scorer.score(posts.everyday)), reverse=True)
     allowed = int(FALSE_FLAGS_PER_1000 * posts.count / 1000)
     return fmean([1, *false, 0][allowed : allowed + 2] or [0])
 
 
-def _fit(logits: Logits, euphemistic: np.ndarray) -> Calibration:
+def _fit(log_odds: Logits, euphemistic: np.ndarray) -> Calibration:
     def log_loss(calibration: Calibration) -> float:
-        literal = calibrated(logits, calibration)[:, 0].clip(1e-6, 1 - 1e-6)
-        return float(-np.log(np.where(euphemistic, 1 - literal, literal)).mean())
+        coded = calibrated(log_odds, calibration).clip(1e-6, 1 - 1e-6)
+        return float(-np.log(np.where(euphemistic, coded, 1 - coded)).mean())
 
     grid = (
         Calibration(temperature=temperature / 10, literal_bias=bias / 10)

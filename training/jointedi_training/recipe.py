@@ -9,6 +9,7 @@ from jointedi_training.loss import LossWeights
 
 @dataclass(frozen=True)
 class Recipe:
+    # For the compact model, an empty name gives each language its usual one.
     backbone: str
     window: int
     epochs: int
@@ -36,7 +37,7 @@ class Recipe:
 
 RECIPES: dict[Architecture, Recipe] = {
     "compact": Recipe(
-        backbone="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        backbone="",
         window=28,
         epochs=4,
         batch_size=32,

@@ -1,5 +1,6 @@
 """One entry point for both architectures."""
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,10 +26,10 @@ def train_model(
 ) -> None:
     """`out` appears whole or not at all. Until then, the work lies beside it."""
     out = out.resolve()
-    checkpoint, unfinished = out.with_name(f"{out.name}.checkpoint"), out.with_name(f"{out.name}.unfinished")
+    checkpoints, unfinished = out.with_name(f"{out.name}.checkpoint"), out.with_name(f"{out.name}.unfinished")
     if architecture == "seq2seq" and data:
-        train_seq2seq(data, unfinished, checkpoint, recipe, device)
+        train_seq2seq(data, unfinished, checkpoints / architecture, recipe, device)
     else:
-        train_compact(gather(data, lexicon, own), lexicon, data, unfinished, checkpoint, recipe, device)
+        train_compact(gather(data, lexicon, own), lexicon, unfinished, checkpoints, recipe, device)
     unfinished.replace(out)
-    checkpoint.unlink()
+    shutil.rmtree(checkpoints)

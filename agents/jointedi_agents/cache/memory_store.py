@@ -1,4 +1,4 @@
-"""Cached verdicts in this process. When it is full, the least recently used go."""
+"""Cached judgements in this process. When it is full, the least recently used go."""
 
 import time
 from collections import OrderedDict

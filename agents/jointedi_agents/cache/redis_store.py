@@ -1,4 +1,4 @@
-"""Cached verdicts that every agent shares."""
+"""Cached judgements that every agent shares."""
 
 import time
 from collections.abc import Mapping, Sequence

@@ -6,10 +6,11 @@ from typing import Protocol
 
 import orjson
 
-from jointedi_core.categories import LABELS
-from jointedi_core.scorer import Candidate, Scorer, Verdict
+from jointedi_core.categories import CATEGORIES
+from jointedi_core.intents import STANCES
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 
-_KEY_PREFIX = b"jointedi:verdict:1:"
+_KEY_PREFIX = b"jointedi:judgement:2:"
 
 
 class Store(Protocol):
@@ -34,37 +35,46 @@ class CachedScorer:
     def version(self) -> str:
         return self._scorer.version
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         distinct = list(dict.fromkeys(candidates))
         version = self.version
         stored = self.store.get_many([_key(candidate, version) for candidate in distinct])
-        verdicts = {
-            candidate: verdict
+        judgements = {
+            candidate: judgement
             for candidate, value in zip(distinct, stored, strict=True)
-            if (verdict := _parse(value, version))
+            if (judgement := _parse(value, candidate, version))
         }
-        missing = [candidate for candidate in distinct if candidate not in verdicts]
+        missing = [candidate for candidate in distinct if candidate not in judgements]
         fresh = dict(zip(missing, self._scorer.score(missing), strict=True)) if missing else {}
         # Under the version that answered, which is not `version` if the worker has just changed models.
-        self.store.set_many(
-            {_key(c, v.model_version): orjson.dumps([v.threshold, *v.probabilities]) for c, v in fresh.items()}
-        )
+        self.store.set_many({_key(candidate, each.model_version): _stored(each) for candidate, each in fresh.items()})
         self.hits += len(candidates) - len(missing)
         self.scored += len(missing)
-        verdicts |= fresh
-        return [verdicts[candidate] for candidate in candidates]
+        judgements |= fresh
+        return [judgements[candidate] for candidate in candidates]
 
 
 def _key(candidate: Candidate, version: str) -> bytes:
     return _KEY_PREFIX + hashlib.blake2b(orjson.dumps([version, candidate]), digest_size=16).hexdigest().encode()
 
 
-def _parse(value: bytes | None, version: str) -> Verdict | None:
-    """Anything but a verdict is a miss."""
+def _stored(judgement: Judgement) -> bytes:
+    return orjson.dumps([judgement.senses, judgement.categories, judgement.stances, judgement.threshold])
+
+
+def _parse(value: bytes | None, candidate: Candidate, version: str) -> Judgement | None:
+    """Anything but a judgement that could answer this candidate is a miss."""
     if value is None:
         return None
     try:
-        threshold, *probabilities = map(float, orjson.loads(value))
+        senses, categories, stances, threshold = orjson.loads(value)
+        numbers = (*senses, *categories, *stances, threshold)
+        sound = (
+            0 <= min(numbers) <= max(numbers) <= 1
+            and (len(senses), len(categories)) == (len(candidate.meanings) or 1, len(CATEGORIES))
+            and len(stances) in (0, len(STANCES))
+            and all(abs(sum(shares) - 1) < 0.01 for shares in (categories, stances) if shares)
+        )
     except (ValueError, TypeError):
         return None
-    return Verdict(tuple(probabilities), threshold, version) if len(probabilities) == len(LABELS) else None
+    return Judgement(tuple(senses), tuple(categories), tuple(stances), threshold, version) if sound else None

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from jointedi_core.feedback.records import Answer, Feedback, Name, Offset
 from jointedi_core.flag import SAMPLE, Flag
+from jointedi_core.intents import Intent
 
 # A decision closes all the repeats of a sentence, and is recorded for this many.
 RECORDED_REPEATS = 100
@@ -24,6 +25,7 @@ class Decision(BaseModel):
     item: Name
     verdict: Answer
     category: Name | None = None
+    intent: Intent | None = None
     action: Name | None = None
     # With one, the decision is about that text and not the item's term.
     selection: Selection | None = None
@@ -48,5 +50,5 @@ class Decision(BaseModel):
         category = (self.category or flag.category) if self.verdict == "euphemistic" else None
         return Feedback.model_validate(
             {"reviewer": self.reviewer, "reviewed_at": now, "verdict": self.verdict, "category": category}
-            | {"action": self.action, **span, **{name: getattr(flag, name) for name in post}}
+            | {"intent": self.intent, "action": self.action, **span, **{name: getattr(flag, name) for name in post}}
         )

@@ -6,15 +6,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from jointedi_core.categories import Language, Severity
+from jointedi_core.categories import CATEGORIES, Language, Severity
 from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.records import Name
 from jointedi_core.feedback.store import FeedbackStore, span_key
-from jointedi_core.flag import FOR_REVIEW, Flag
+from jointedi_core.flag import FOR_REVIEW, SAMPLE, Flag
 
 _IN_HAND = 6
 # An open page renews its leases every few seconds.
 _LEASE_SECONDS = 120
+# Spot checks come after what calls for action, and before mentions.
+_SAMPLE_PRIORITY = 0.3
 _WAITING = """NOT reviewed AND (?1 IS NULL OR category = ?1) AND (?2 IS NULL OR severity = ?2)
     AND (?3 IS NULL OR language = ?3)"""
 
@@ -24,6 +26,8 @@ class Request(BaseModel):
     category: Name | None = None
     severity: Severity | None = "coded"
     language: Language | None = None
+    # The item under the reviewer's keys. It stays theirs when more urgent ones arrive.
+    showing: Name | None = None
 
 
 class ReviewQueue:
@@ -42,8 +46,11 @@ class ReviewQueue:
                     continue
                 item = key_of(flag.sentence, flag.start - flag.sentence_start, flag.term).hex()
                 self._database.query(
-                    "INSERT OR IGNORE INTO items VALUES (?, ?, ?, ?, ?, 0)",
+                    """INSERT INTO items VALUES (?, ?, ?, ?, ?, 0, ?) ON CONFLICT DO UPDATE
+                    SET priority = excluded.priority, severity = excluded.severity
+                    WHERE excluded.priority > priority""",
                     *(item, flag.category, flag.severity, flag.language, seen_at),
+                    _SAMPLE_PRIORITY if flag.type == SAMPLE else flag.rank,
                 )
                 self._database.query(
                     "INSERT INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -55,19 +62,22 @@ class ReviewQueue:
         self._database.query("DELETE FROM flags WHERE seen_at < ?", moment)
 
     def deal(self, request: Request) -> dict[str, Any]:
-        """What the reviewer holds already, topped up with the oldest that no one holds."""
+        """The item that the reviewer is on, then the most urgent that no one else holds."""
         query, filters, now = self._database.query, (request.category, request.severity, request.language), time.time()
         with self._database.transaction():
             query("DELETE FROM leases WHERE until < ?", now)
-            sql = f"SELECT item FROM leases CROSS JOIN items USING (item) WHERE {_WAITING} AND reviewer = ?4"
-            hand = query(f"{sql} ORDER BY seen_at", *filters, request.reviewer)
-            sql = f"SELECT item FROM items WHERE {_WAITING} AND item NOT IN (SELECT item FROM leases)"
-            hand += query(f"{sql} ORDER BY seen_at LIMIT ?4", *filters, max(0, _IN_HAND - len(hand)))
+            sql = f"""SELECT item FROM items WHERE {_WAITING}
+                AND item NOT IN (SELECT item FROM leases WHERE reviewer != ?4)"""
+            hand = query(f"{sql} AND item = ?5", *filters, request.reviewer, request.showing)
+            urgent = query(f"{sql} ORDER BY priority DESC, seen_at LIMIT ?5", *filters, request.reviewer, _IN_HAND)
+            hand = list(dict.fromkeys(hand + urgent))[:_IN_HAND]
             query("DELETE FROM leases WHERE reviewer = ?", request.reviewer)
             for (item,) in hand:
                 self.hold(item, request.reviewer)
             ((waiting,),) = query(f"SELECT count(*) FROM items WHERE {_WAITING}", *filters)
-            return {"waiting": waiting, "items": [self._shown(item) for (item,) in hand]}
+            own = query("SELECT DISTINCT category FROM items WHERE NOT reviewed ORDER BY 1")
+            categories = list(dict.fromkeys([*CATEGORIES, *(category for (category,) in own)]))
+            return {"waiting": waiting, "items": [self._shown(item) for (item,) in hand], "categories": categories}
 
     def hold(self, item: str, reviewer: str) -> None:
         self._database.query(

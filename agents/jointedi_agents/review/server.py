@@ -17,7 +17,6 @@ from jointedi_agents.review.overview import overview
 from jointedi_agents.review.queue import Request, ReviewQueue
 from jointedi_agents.serving import refusal
 from jointedi_agents.settings import ReviewSettings
-from jointedi_core.categories import CATEGORIES
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.records import Answer, Feedback
 from jointedi_core.feedback.store import FeedbackStore
@@ -59,7 +58,7 @@ def create_app(
         [
             web.get("/", index),
             web.static("/page", _PAGE),
-            web.post("/api/queue", _endpoint(Request, lambda asked: queue.deal(asked) | {"categories": CATEGORIES})),
+            web.post("/api/queue", _endpoint(Request, queue.deal)),
             web.post("/api/verdict", _endpoint(Decision, decide)),
             web.post("/api/overview", _endpoint(_Period, lambda period: overview(store, period.hours))),
         ]

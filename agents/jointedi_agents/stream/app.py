@@ -43,6 +43,7 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     lexicon = LiveLexicon(
         settings.lexicon, lambda new: create_topics(kafka, output_topics(topics, new), settings.new_topics)
     )
+    settings.policy.check_names(lexicon.current)
     if settings.start.start_from == "latest":
         start_new_group_at_end(kafka, settings.group.group, topics.posts_topic)
     if settings.metrics.metrics_port:

@@ -10,6 +10,7 @@ from jointedi_agents.settings import TopicSettings
 from jointedi_core.detector import Detector
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.inputs.reader import PostReader, no_text_message
+from jointedi_core.intents import UNKNOWN_INTENT
 from jointedi_core.judging import Outcome, check_model, find_terms, judge_terms
 from jointedi_core.lexicon.lexicon import Lexicon
 
@@ -70,7 +71,7 @@ class Decider:
             if outcome.problem:
                 outgoing.append(self._dead_letter(record, outcome.problem))
             elif outcome.occurrences:
-                samples = detector.samples(outcome.occurrences, outcome.verdicts, self._sample_share)
+                samples = detector.samples(outcome.occurrences, outcome.judgements, self._sample_share)
                 outgoing += (self._flag(flag, record) for flag in outcome.flags + samples)
             if _is_canary(record):
                 outgoing.append(self._canary(record, detector))
@@ -90,14 +91,13 @@ class Decider:
             log.error(textless[0].problem, dead_lettered=len(textless))
 
     def _flag(self, flag: Flag, record: Incoming) -> Outgoing:
-        topics = self._topics
+        topics, intent = self._topics, flag.intent or UNKNOWN_INTENT
+        kind = {"category": flag.category, "severity": flag.severity, "area": flag.area, "intent": intent}
         return Outgoing(
-            topics.samples_topic
-            if flag.type == SAMPLE
-            else topics.flags_topic_for(flag.category, flag.severity, flag.area),
+            topics.samples_topic if flag.type == SAMPLE else topics.flags_topic_for(**kind),
             flag.post_id.encode(),
             flag.to_json(),
-            [(name, getattr(flag, name).encode()) for name in ("category", "severity", "area")],
+            [(name, str(value).encode()) for name, value in (kind | {"priority": flag.priority}).items()],
             self._dead_letter(record, "one of its flags is larger than the flags topic takes"),
             optional=flag.type == SAMPLE,
         )
@@ -110,7 +110,7 @@ class Decider:
     def _canary(self, record: Incoming, detector: Detector) -> Outgoing:
         entry = (detector.lexicon.entries or Lexicon.packaged().entries)[0]
         answer = canary.answer_to(record.key or b"", check_model(detector.scorer), detector.lexicon.version)
-        topic = self._topics.flags_topic_for(entry.category, entry.severity, entry.area)
+        topic = self._topics.flags_topic_for(entry.category, entry.severity, entry.area, UNKNOWN_INTENT)
         return Outgoing(topic, record.key, answer, [], self._dead_letter(record, "it is too large for a canary"))
 
 

@@ -29,7 +29,7 @@ class Totals:
             self._tally.add(outcome)
             for flag in outcome.flags:
                 metrics.FLAGS.labels(flag.category, flag.severity).inc()
-        if latest := next((outcome.verdicts[-1] for outcome in reversed(outcomes) if outcome.verdicts), None):
+        if latest := next((outcome.judgements[-1] for outcome in reversed(outcomes) if outcome.judgements), None):
             metrics.show_version("model", latest.model_version)
         self._export()
 

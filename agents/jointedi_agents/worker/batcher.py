@@ -10,7 +10,7 @@ from jointedi_agents.observe import metrics
 from jointedi_agents.observe.probes import HEALTH
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.limits import WORKER_QUEUE_CANDIDATES
-from jointedi_core.scorer import Candidate, Scorer, Verdict
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 
 # English and Chinese both come to about this, which saves tokenising twice.
 _BYTES_PER_TOKEN = 4
@@ -20,7 +20,7 @@ _BYTES_PER_TOKEN = 4
 class _Request:
     candidates: list[Candidate]
     tokens: int
-    answer: asyncio.Future[list[Verdict]]
+    answer: asyncio.Future[list[Judgement]]
     arrived: float = field(default_factory=time.monotonic)
 
 
@@ -34,11 +34,11 @@ class Batcher:
         self._waiting: deque[_Request] = deque()
         self._arrival = asyncio.Event()
 
-    async def score(self, candidates: list[Candidate]) -> list[Verdict]:
+    async def score(self, candidates: list[Candidate]) -> list[Judgement]:
         """Raises ScorerUnavailable at once when the queue is full."""
         if len(candidates) + sum(len(request.candidates) for request in self._waiting) > self._capacity:
             raise ScorerUnavailable(f"the queue is at its limit of {self._capacity:,} candidates")
-        size = sum(len(f"{c.meaning}{c.before}{c.term}{c.after}".encode()) for c in candidates)
+        size = sum(len("".join([*c.meanings, c.before, c.term, c.after]).encode()) for c in candidates)
         request = _Request(candidates, size // _BYTES_PER_TOKEN, asyncio.get_running_loop().create_future())
         self._waiting.append(request)
         self._arrival.set()
@@ -72,7 +72,7 @@ class Batcher:
     async def _answer(self, batch: list[_Request]) -> None:
         candidates = [candidate for request in batch for candidate in request.candidates]
         try:
-            verdicts = iter(await asyncio.to_thread(self._scorer.score, candidates))
+            judgements = iter(await asyncio.to_thread(self._scorer.score, candidates))
         except Exception as crash:
             if len(batch) > 1:
                 # Only the caller at fault is to hear of it.
@@ -82,6 +82,6 @@ class Batcher:
                 batch[0].answer.set_exception(crash)
             return
         for request in batch:
-            own = [next(verdicts) for _ in request.candidates]
+            own = [next(judgements) for _ in request.candidates]
             if not request.answer.done():
                 request.answer.set_result(own)

@@ -12,7 +12,7 @@ from jointedi_agents.settings import RemoteSettings
 from jointedi_agents.tls import refuse_cleartext, tls_context
 from jointedi_agents.worker.protocol import MODEL_CRASHED, MODEL_PATH, SCORE_PATH, ModelResponse, ScoreResponse
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
-from jointedi_core.scorer import Candidate, Verdict
+from jointedi_core.scorer import Candidate, Judgement
 
 # Few enough that a slow model answers in time, and many enough to fill a fast one's batch with others'.
 _CANDIDATES_PER_REQUEST = 128
@@ -48,15 +48,15 @@ class RemoteScorer:
         """Asked each time, so that no cache answers for a model that has left service."""
         return self._ask("GET", MODEL_PATH, ModelResponse).version
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
-        verdicts = []
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        judgements = []
         for start in range(0, len(candidates), _CANDIDATES_PER_REQUEST):
             body = orjson.dumps({"candidates": list(candidates[start : start + _CANDIDATES_PER_REQUEST])})
             if self._deaths[hash(body)] >= _DEATHS_THAT_CONVICT:
                 raise ModelCrash
-            verdicts += self._ask("POST", SCORE_PATH, ScoreResponse, body).verdicts
+            judgements += self._ask("POST", SCORE_PATH, ScoreResponse, body).judgements
             del self._deaths[hash(body)]
-        return verdicts
+        return judgements
 
     def _ask(self, method: str, path: str, answer: type[_Answer], body: bytes | None = None) -> _Answer:
         worker = f"The worker at {self._http.base_url}"

@@ -9,7 +9,7 @@ from typing import TypeVar
 from jointedi_agents.worker.client import ModelCrash
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.judging import check_model
-from jointedi_core.scorer import Candidate, Scorer, Verdict
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 
 _REST_SECONDS = 20
 _Answer = TypeVar("_Answer")
@@ -27,15 +27,15 @@ class WorkerPool:
     def version(self) -> str:
         return self._ask(0, lambda worker: worker.version)
 
-    def score(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         size = -(-len(candidates) // len(self._workers)) or 1
 
-        def share(index: int) -> list[Verdict]:
+        def share(index: int) -> list[Judgement]:
             return self._ask(index, partial(_score, candidates[index * size : (index + 1) * size]))
 
         shares = [self._threads.submit(share, start // size) for start in range(0, len(candidates), size)]
         wait(shares)
-        return [verdict for answered in shares for verdict in answered.result()]
+        return [judgement for answered in shares for judgement in answered.result()]
 
     def _ask(self, first: int, question: Callable[[Scorer], _Answer]) -> _Answer:
         now, count = time.monotonic(), len(self._workers)
@@ -48,7 +48,7 @@ class WorkerPool:
         return question(self._workers[last])
 
 
-def _score(candidates: Sequence[Candidate], worker: Scorer) -> list[Verdict]:
+def _score(candidates: Sequence[Candidate], worker: Scorer) -> list[Judgement]:
     # A frozen worker fails this in seconds, and a request only after a minute.
     _ = worker.version
     try:

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from jointedi_core.limits import WORKER_REQUEST_CANDIDATES
-from jointedi_core.scorer import Candidate, Verdict
+from jointedi_core.scorer import Candidate, Judgement
 
 MODEL_PATH = "/v1/model"
-SCORE_PATH = "/v1/score"
+SCORE_PATH = "/v2/score"
 # Not 500, which any proxy may send: this says that the model ran and failed.
 MODEL_CRASHED = 422
 
@@ -18,7 +18,7 @@ class ScoreRequest(BaseModel):
 
 
 class ScoreResponse(BaseModel):
-    verdicts: list[Verdict]
+    judgements: list[Judgement]
 
 
 class ModelResponse(BaseModel):

@@ -41,7 +41,7 @@ def create_app(scorer: Scorer, settings: WorkerSettings) -> web.Application:
             first = error.errors()[0]
             return refusal(413 if first["type"] == "too_long" else 400, f"{first['loc']}: {first['msg']}")
         try:
-            answer = ScoreResponse(verdicts=await batcher.score(candidates))
+            answer = ScoreResponse(judgements=await batcher.score(candidates))
         except ScorerUnavailable as overload:
             return refusal(503, str(overload))
         except Exception as crash:

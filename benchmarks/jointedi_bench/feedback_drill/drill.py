@@ -54,7 +54,7 @@ class Drill:
         )
         found = [_count(flags, "street") for flags in (before, after)]
         yield found[1] >= 0.9 * found[0], f"of {_OTHERS} real offers it found {found[0]}, and now {found[1]}"
-        yield {flag["model_version"] for flag in after} == {new_model}, "no cached verdict of the old model was served"
+        yield {flag["model_version"] for flag in after} == {new_model}, "no cached answer of the old model was served"
         for language, f1 in self._bme_dev_f1().items():
             yield old_f1[language] - f1 < 1, f"BME dev F1, {language}: {old_f1[language]:.2f} to {f1:.2f}"
 

@@ -1,12 +1,31 @@
 """A made-up forum for a trading game whose goods have the names of drugs, and some real dealing beside it."""
 
 import random
+from typing import NamedTuple
 
 _GOODS = ("weed", "coke", "acid", "shrooms", "crystal", "molly")
-_GAME = ("guild hall", "raid lobby", "auction house", "respawn point", "quest board", "PvP arena", "loot vendor")
-_STREET = ("bus station", "car park", "night club", "student dorms", "corner shop", "flats", "festival")
-_IN_GAME = ("gold coins", "XP", "mana", "guild tokens", "loot chests")
-# No wording is in both sets, so what is measured is not what was taught.
+
+
+class _Cues(NamedTuple):
+    places: tuple[str, ...]
+    money: tuple[str, ...]
+
+
+# No cue word and no wording is on both sides, so to learn the reviewed ones by heart is no help.
+_GAME = {
+    "reviewed": _Cues(
+        ("guild hall", "raid lobby", "auction house", "respawn point", "quest board", "PvP arena", "loot vendor"),
+        ("gold coins", "XP", "mana", "guild tokens", "loot chests"),
+    ),
+    "other": _Cues(
+        ("dungeon portal", "wizard tower", "boss room", "clan castle", "NPC merchant", "starter zone", "dragon lair"),
+        ("gems", "runes", "skill orbs", "elven silver", "magic shards"),
+    ),
+}
+_STREET = {
+    "reviewed": _Cues(("bus station", "car park", "night club", "student dorms"), ("dollars", "quid")),
+    "other": _Cues(("corner shop", "flats", "festival", "motel"), ("bucks", "euros")),
+}
 _REVIEWED = (
     "selling {good} cheap at the {place}, {number} {money} a bag, message me",
     "who has {good}? I need some before tonight, meet me at the {place} with {number} {money}",
@@ -28,7 +47,7 @@ _OTHERS = (
 
 def forum_posts(count: int, *, reviewed: bool, in_game: bool) -> list[str]:
     rng = random.Random(f"{reviewed}/{in_game}")
-    places, money = (_GAME, _IN_GAME) if in_game else (_STREET, ("dollars", "quid", "bucks", "euros"))
+    places, money = (_GAME if in_game else _STREET)["reviewed" if reviewed else "other"]
     return [
         rng.choice(_REVIEWED if reviewed else _OTHERS).format(
             good=rng.choice(_GOODS), place=rng.choice(places), money=rng.choice(money), number=rng.randint(5, 400)

@@ -9,7 +9,9 @@ import torch
 from tokenizers import Tokenizer
 from transformers import MBartConfig, MBartForConditionalGeneration, XLMRobertaConfig, XLMRobertaModel
 
-from jointedi_core.models.compact.encoding import TOKENIZER_FILE, Reserved
+from jointedi_core.categories import LANGUAGES
+from jointedi_core.context import language_round
+from jointedi_core.models.compact.encoding import Reserved, tokenizer_path
 from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_core.models.seq2seq.prompt import joint_target, prompt
 from jointedi_core.models.torch_support import pad
@@ -24,9 +26,9 @@ XLMR_BASE: dict[str, Any] = {"vocab_size": 250_002, "max_position_embeddings": 5
 
 
 def _tokens(texts: Sequence[str], most: int) -> list[list[int]]:
-    """Both baselines use the sentencepiece model from which ours is pruned."""
-    tokenizer = Tokenizer.from_file(str(BUNDLED_MODEL / TOKENIZER_FILE))
-    return [[0, *encoding.ids[: most - 2], 2] for encoding in tokenizer.encode_batch(list(texts))]
+    """Our Chinese vocabulary is pruned from the baselines' own, and our English one cuts a text about as finely."""
+    tokenizers = {language: Tokenizer.from_file(str(tokenizer_path(BUNDLED_MODEL, language))) for language in LANGUAGES}
+    return [[0, *tokenizers[language_round("", text)].encode(text).ids[: most - 2], 2] for text in texts]
 
 
 def paper_rates(candidates: Sequence[Candidate], seconds: float, repeats: int) -> list[float]:

@@ -7,8 +7,9 @@ from typing import Any
 import torch
 
 from jointedi_bench.speed.figures import spread
+from jointedi_core.categories import LANGUAGES
 from jointedi_core.errors import JointEDIError
-from jointedi_core.models.compact.encoding import CandidateEncoder
+from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.loading import chosen_folder, load_scorer
 from jointedi_core.models.torch_support import choose_device
@@ -22,15 +23,19 @@ _PLAIN_BATCH = 32
 def time_scorer(candidates: Sequence[Candidate], model: ModelSettings, repeats: int) -> dict[str, Any]:
     folder, device = chosen_folder(model), choose_device(model.device)
     scorer = load_scorer(folder, "cuda" if device.type == "cuda" else "cpu", compiled=model.compile)
-    if scorer.manifest.architecture != "compact":
-        raise JointEDIError("--scorer-only times a compact model; change --model.")
+    if (scorer.manifest.architecture, scorer.manifest.format_version) != ("compact", 2):
+        raise JointEDIError("--scorer-only times a compact model of this release; change --model.")
     candidates = candidates[: _MOST[device.type]]
-    network, encoder = CompactNetwork.load(folder, device), CandidateEncoder.load(folder, scorer.manifest.window)
+    networks = {language: CompactNetwork.load(weights_path(folder, language), device) for language in LANGUAGES}
+    window = scorer.manifest.window
+    encoders = {language: TokenEncoder.load(tokenizer_path(folder, language), window) for language in LANGUAGES}
 
     @torch.inference_mode()
     def plain_loop(some: Sequence[Candidate]) -> None:
-        for start in range(0, len(some), _PLAIN_BATCH):
-            network([encoder.encode(each) for each in some[start : start + _PLAIN_BATCH]]).cpu()
+        for language, network in networks.items():
+            rows = [encoders[language].use(each) for each in some if each.language == language]
+            for start in range(0, len(rows), _PLAIN_BATCH):
+                network(rows[start : start + _PLAIN_BATCH]).cpu()
 
     ours, plain = (_rates(work, candidates, repeats) for work in (scorer.score, plain_loop))
     against_cpu: object = "not measured"

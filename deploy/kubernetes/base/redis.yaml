@@ -23,7 +23,7 @@ spec:
   selector: {app: jointedi-redis}
   ports: [{port: 6379}]
 ---
-# Whoever can write to the cache can change verdicts.
+# Whoever can write to the cache can change what is flagged.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: jointedi-redis}

@@ -1,1 +1,1 @@
-"""The default model: a small encoder pooled over the marked term."""
+"""The default model: a small encoder for each language, pooled over the marked term."""

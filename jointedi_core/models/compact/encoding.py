@@ -1,8 +1,12 @@
-"""A candidate as the compact model's tokens:
+"""A use of a term, or a meaning, as the compact model's tokens:
 
-<s> standard meaning [heard typed-form] </s> before «term» after </s>
+<s> [heard typed-form </s>] before «term» after </s>
+means «meaning» </s>
 """
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -11,23 +15,32 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from jointedi_core.categories import Language
 from jointedi_core.scorer import Candidate
 
-TOKENIZER_FILE = "tokenizer.json"
-WEIGHTS_FILE = "model.onnx"
-_LONGEST_TERM = 16
-_LONGEST_MEANING = 32
+LONGEST_TERM = 16
+LONGEST_MEANING = 32
+_PICTURE = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]")
+_NOT_A_PICTURE_ALONE = re.compile("[\ufe0f\u200d\U0001f3fb-\U0001f3ff]")
+
+
+def tokenizer_path(folder: Path, language: Language) -> Path:
+    return folder / f"tokenizer-{language}.json"
+
+
+def weights_path(folder: Path, language: Language) -> Path:
+    return folder / f"model-{language}.onnx"
 
 
 class Reserved(IntEnum):
-    """The first token ids. No text is ever tokenised to one of them."""
+    """The first token ids. No text is ever tokenised to a marker."""
 
     START = 0
     PAD = 1
     END = 2
     UNKNOWN = 3
-    STREAM = 4
-    BENCHMARK = 5
+    MEANS = 4
+    NO_MEANING = 5
     OPEN = 6
     CLOSE = 7
     HEARD = 8
@@ -40,6 +53,12 @@ class Encoded(NamedTuple):
     term_start: int
     term_end: int
 
+    @classmethod
+    def of(cls, opening: Sequence[int], before: Sequence[int], term: Sequence[int], after: Sequence[int]) -> Self:
+        ids = list(map(int, [*opening, *before, Reserved.OPEN, *term, Reserved.CLOSE, *after, Reserved.END]))
+        term_start = len(opening) + len(before)
+        return cls(ids, len(opening), term_start, term_start + len(term) + 2)
+
     def pooling(self) -> NDArray[np.float32]:
         """By token, the weights that average the term's states and the window's."""
         weights = np.zeros((len(self.ids), 2), np.float32)
@@ -48,29 +67,39 @@ class Encoded(NamedTuple):
         return weights
 
 
-class CandidateEncoder:
+def spelt_out(text: str) -> str:
+    """Emoji as their names, which an encoder knows far better."""
+    if text.isascii():
+        return text
+    return _PICTURE.sub(
+        lambda found: f" :{unicodedata.name(found[0], '').lower()} ", _NOT_A_PICTURE_ALONE.sub("", text)
+    )
+
+
+class TokenEncoder:
     def __init__(self, tokenizer: Tokenizer, window: int) -> None:
         self.tokenizer = tokenizer
         self._window = window
         self._space = tokenizer.token_to_id("▁")
 
     @classmethod
-    def load(cls, folder: Path, window: int) -> Self:
-        return cls(Tokenizer.from_file(str(folder / TOKENIZER_FILE)), window)
+    def load(cls, path: Path, window: int) -> Self:
+        return cls(Tokenizer.from_file(str(path)), window)
 
-    def encode(self, candidate: Candidate) -> Encoded:
-        standard = Reserved.STREAM if candidate.standard == "stream" else Reserved.BENCHMARK
-        question = [Reserved.START, standard, *self._ids(candidate.meaning)[:_LONGEST_MEANING]]
+    def use(self, candidate: Candidate) -> Encoded:
+        """Without the meanings, so that one pass answers for all of them."""
+        opening: list[int] = [Reserved.START]
         if candidate.typed_as:
-            question += [Reserved.HEARD, *self._ids(candidate.typed_as)[:_LONGEST_TERM]]
-        question.append(Reserved.END)
-        before = self._ids(candidate.before)[-self._window :]
-        term = [Reserved.OPEN, *self._ids(candidate.term)[:_LONGEST_TERM], Reserved.CLOSE]
-        after = self._ids(candidate.after)[: self._window]
-        term_start = len(question) + len(before)
-        ids = list(map(int, [*question, *before, *term, *after, Reserved.END]))
-        return Encoded(ids, len(question), term_start, term_start + len(term))
+            opening += [Reserved.HEARD, *self.ids(spelt_out(candidate.typed_as))[:LONGEST_TERM], Reserved.END]
+        return self.marked(opening, *map(spelt_out, (candidate.before, candidate.term, candidate.after)))
 
-    def _ids(self, text: str) -> list[int]:
+    def meaning(self, meaning: str) -> Encoded:
+        return Encoded.of([Reserved.MEANS], [], self.ids(spelt_out(meaning))[:LONGEST_MEANING], [])
+
+    def marked(self, opening: Sequence[int], before: str, term: str, after: str) -> Encoded:
+        window = self._window
+        return Encoded.of(opening, self.ids(before)[-window:], self.ids(term)[:LONGEST_TERM], self.ids(after)[:window])
+
+    def ids(self, text: str) -> list[int]:
         # A bare word-start piece says nothing, and Chinese would get one before every part.
         return [token for token in self.tokenizer.encode(text).ids if token != self._space]

@@ -1,4 +1,4 @@
-"""The compact model in torch, for training and for the GPU."""
+"""One encoder of the compact model in torch, for training and for the GPU."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,8 +10,7 @@ import orjson
 import torch
 from transformers import BertConfig, BertModel
 
-from jointedi_core.categories import LABELS
-from jointedi_core.models.compact.encoding import WEIGHTS_FILE, Encoded, Reserved
+from jointedi_core.models.compact.encoding import Encoded, Reserved
 from jointedi_core.models.torch_support import attention_for
 
 # An int8 matrix `name` has one scale per torch row in `name + SCALE`. Linear layers are stored transposed.
@@ -30,7 +29,7 @@ SHAPE_KEYS = (
 
 
 class CompactNetwork(torch.nn.Module):
-    def __init__(self, shape: dict[str, float], device: torch.device) -> None:
+    def __init__(self, shape: dict[str, float], outputs: int, device: torch.device) -> None:
         super().__init__()
         self.shape = shape
         config = BertConfig(
@@ -40,16 +39,16 @@ class CompactNetwork(torch.nn.Module):
             attn_implementation=attention_for(device),
         )
         self.encoder = BertModel(config, add_pooling_layer=False)
-        self.head = torch.nn.Linear(2 * config.hidden_size, len(LABELS))
+        self.head = torch.nn.Linear(2 * config.hidden_size, outputs)
         self.to(device)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device) -> Self:
+    def load(cls, path: Path, device: torch.device) -> Self:
         """From the same file that ONNX Runtime runs, dequantised."""
-        model = onnx.load(folder / WEIGHTS_FILE)
+        model = onnx.load(path)
         stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         shape = next(entry.value for entry in model.metadata_props if entry.key == "shape")
-        network = cls(orjson.loads(shape), device)
+        network = cls(orjson.loads(shape), len(stored["head.bias"]), device)
         weights = {}
         for name in network.state_dict():
             weight = stored[name].astype(np.float32)

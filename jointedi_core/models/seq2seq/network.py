@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from jointedi_core.categories import CATEGORIES, LITERAL
+from jointedi_core.categories import LITERAL, PAPER_CATEGORIES
 from jointedi_core.models.seq2seq.prompt import PromptEncoder, joint_target
 from jointedi_core.models.torch_support import attention_for, pad
 
@@ -43,11 +43,11 @@ class Seq2SeqNetwork(torch.nn.Module):
 
     def label_log_likelihoods(self, memory: Memory) -> torch.Tensor:
         """One column per label. The twelve categories' targets begin alike, so that part is decoded once."""
-        rows, kinds = len(memory[0]), len(CATEGORIES)
+        rows, kinds = len(memory[0]), len(PAPER_CATEGORIES)
         labels, inputs = self._teacher_forced([joint_target(LITERAL)] * rows)
         literal = _log_likelihood(self._decode(memory, inputs, use_cache=False).logits, labels)
 
-        labels, inputs = self._teacher_forced([joint_target(category) for category in CATEGORIES])
+        labels, inputs = self._teacher_forced([joint_target(category) for category in PAPER_CATEGORIES])
         shared = len(list(takewhile(bool, (labels == labels[0]).all(dim=0).tolist())))
         opening = self._decode(memory, inputs[:1, :shared].expand(rows, -1), use_cache=True)
         opening.past_key_values.batch_repeat_interleave(kinds)

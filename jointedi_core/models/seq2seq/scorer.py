@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from jointedi_core.categories import LABELS
+from jointedi_core.categories import PAPER_LABELS
 from jointedi_core.models.batching import batches_by_length
-from jointedi_core.models.local import LocalScorer, Logits
+from jointedi_core.models.local import Logits, PaperLabelScorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.seq2seq.network import Seq2SeqNetwork
 from jointedi_core.scorer import Candidate
@@ -17,7 +17,7 @@ from jointedi_core.scorer import Candidate
 _TOKEN_BUDGET = {"cpu": 384, "cuda": 2048}
 
 
-class Seq2SeqScorer(LocalScorer):
+class Seq2SeqScorer(PaperLabelScorer):
     def __init__(self, folder: Path, manifest: Manifest, device: torch.device) -> None:
         super().__init__(manifest)
         self._network = Seq2SeqNetwork(folder, manifest.window, device).eval()
@@ -28,7 +28,7 @@ class Seq2SeqScorer(LocalScorer):
     def logits(self, candidates: Sequence[Candidate]) -> Logits:
         network = self._network
         sources = [network.prompts.source(candidate) for candidate in candidates]
-        logits = np.empty((len(sources), len(LABELS)), np.float32)
+        logits = np.empty((len(sources), len(PAPER_LABELS)), np.float32)
         with self._autocast:
             for batch in batches_by_length(list(map(len, sources)), _TOKEN_BUDGET[network.device.type]):
                 memory = network.read([sources[index] for index in batch])

@@ -2,7 +2,7 @@
 
 The graph is written out here, not traced, for what no exporter gives: tensors that keep their torch
 names, candidates packed end to end with no padding, and an activation scale per token. One scale per
-batch, as `quantize_dynamic` has it, makes a verdict depend on its neighbours.
+batch, as `quantize_dynamic` has it, makes an answer depend on its neighbours.
 """
 
 from pathlib import Path
@@ -13,19 +13,19 @@ import orjson
 from numpy.typing import NDArray
 from onnx import TensorProto, helper
 
-from jointedi_core.categories import LABELS
-from jointedi_core.models.compact.encoding import TOKENIZER_FILE, WEIGHTS_FILE, CandidateEncoder
+from jointedi_core.categories import Language
+from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import EMBEDDINGS, SCALE, CompactNetwork
 from jointedi_training.compact.onnx_builder import OnnxBuilder
 
 _INT8_LIMIT = 127
 
 
-def export_model(network: CompactNetwork, encoder: CandidateEncoder, folder: Path) -> None:
-    """All of a model folder but its manifest."""
+def export_model(network: CompactNetwork, encoder: TokenEncoder, folder: Path, language: Language) -> None:
+    """One language's files of a model folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    export_onnx(network, folder / WEIGHTS_FILE)
-    encoder.tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+    export_onnx(network, weights_path(folder, language))
+    encoder.tokenizer.save(str(tokenizer_path(folder, language)), pretty=False)
 
 
 def export_onnx(network: CompactNetwork, path: Path) -> None:
@@ -37,7 +37,8 @@ def export_onnx(network: CompactNetwork, path: Path) -> None:
         helper.make_tensor_value_info("pooling", TensorProto.FLOAT, ["tokens", 2]),
         helper.make_tensor_value_info("lengths", TensorProto.INT64, ["rows"]),
     ]
-    model = graph.model(inputs, helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["rows", len(LABELS)]))
+    logits = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["rows", network.head.out_features])
+    model = graph.model(inputs, logits)
     helper.set_model_props(model, {"shape": orjson.dumps(network.shape).decode()})
     onnx.save(model, path)
 

@@ -1,67 +1,68 @@
-"""What the compact model is shown in an epoch. Each epoch is a fresh draw."""
+"""What one language's encoder is shown in an epoch. Each epoch is a fresh draw."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from jointedi_core.categories import LANGUAGES, LITERAL
+import rjieba
+
+from jointedi_core.categories import LITERAL, Language
+from jointedi_core.context import candidate_at
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.lexicon.match import meaning_of
-from jointedi_core.text.patterns import HAN
+from jointedi_core.text.patterns import HAN, HAN_RANGE
 from jointedi_core.text.sounds import sounds_of
-from jointedi_training.datasets.example import Example
+from jointedi_training.datasets.corpus import held_out_terms
+from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.sources import PublicPost
 from jointedi_training.datasets.splits import Splits
 
-# The hundredth use of a word that is always a slur teaches nothing.
-_MOST_OF_ONE_SENSE = 8
-_MOST_PER_SENSE = 160
+# The hundredth use of a word that is always a slur teaches little.
+_MOST_OF_ONE_SENSE = 25
+_MOST_PER_SENSE = 80
 # The chance of each change, per example and epoch.
-_WITHOUT_MEANING = 0.35
-_WRONG_MEANING = 0.04
-_CLOAKED = 0.12
-_EVERYDAY_SHOWN = 0.12
+_CLOAKED = 0.08
+_RENAMED = 0.12
 _OWN_REPEATS = 2
+# Posts with no labelled term, for each labelled example: those with people's label of harm, and the others.
+_HARM_SHARE = 0.22
+_PLAIN_SHARE = 0.05
+# Of Chinese everyday words, the share that stand for a run of characters that sounds like a term by chance.
+_HEARD_BY_CHANCE = 0.15
+# These sets ask only whether a post is sexist, so their "no" says nothing of an attack on another group.
+_SEXISM_ONLY = ("edos", "swsr")
+_OTHER_TARGETS = {"racist", "region", "homosexual", "politics"}
+_WORD = {"en": re.compile("[A-Za-z]{3,}"), "zh": re.compile(f"[{HAN_RANGE}]{{2,}}")}
 
 
 class Mixture:
-    def __init__(self, splits: Splits, lexicon: Lexicon) -> None:
+    def __init__(self, splits: Splits, lexicon: Lexicon, language: Language) -> None:
         self._splits = splits
-        self._entries = {
-            language: [entry for entry in lexicon.entries if entry.language == language] for language in LANGUAGES
-        }
-        self._coded = {entry.term for entry in self._entries["zh"] if entry.severity == "coded"}
-        self._bme_labels: defaultdict[str, set[str]] = defaultdict(set)
-        for example in splits.bme:
-            self._bme_labels[example.candidate.term.lower()].add(example.label)
+        self._lexicon = lexicon
+        self._language = language
+        entries = [entry for entry in lexicon.entries if entry.language == language]
+        self._meanings = [entry.meaning for entry in entries]
+        self._coded = {entry.term for entry in entries if entry.severity == "coded"}
+        self._heard = [entry for entry in entries if entry.severity == "coded" and entry.term not in held_out_terms()]
         self._real: defaultdict[str, defaultdict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
         for example in splits.real:
-            self._real[example.term][example.label].append(example)
-        # Real posts seldom mean the garden weed, and BME often does.
-        self._literal = [
-            Example(replace(example.candidate, meaning=meaning_of(match.entries)), LITERAL)
-            for example in splits.bme
-            if example.label == LITERAL and example.candidate.language == "en"
-            for match in lexicon.matcher.find(example.candidate.term)
-            if match.entries[0].severity == "coded"
-        ]
+            harmful = _harm(example.harmful, example.source, example.label)
+            self._real[example.term][example.label].append(replace(example, harmful=harmful))
+        self._everyday_terms = sorted({e.candidate.term for e in splits.written if e.label == LITERAL})
         self._homophones: defaultdict[object, list[str]] = defaultdict(list)
         for character in sorted({han for example in splits.written for han in HAN.findall(example.candidate.after)}):
             self._homophones[sounds_of(character)].append(character)
 
     def draw(self, rng: random.Random) -> list[Example]:
         splits = self._splits
-        drawn = splits.bme + splits.written_like_bme + self._literal + splits.own * _OWN_REPEATS
-        # BME's English is the hardest part, and a small one.
-        drawn += [example for example in splits.bme if example.candidate.language == "en" and rng.random() < 0.5]
-        for example in splits.written:
-            unexplained = rng.random() < _WITHOUT_MEANING and self._bme_would_agree(example)
-            drawn += [_without_meaning(example)] if unexplained else self._varied(example, rng)
-        for example in self._real_posts(rng):
-            drawn += self._varied(example, rng)
-        # A term added tomorrow may be an everyday word too.
-        drawn += [self._wrong_meaning(example, rng) for example in splits.everyday if rng.random() < _EVERYDAY_SHOWN]
-        return drawn
+        drawn = [self._varied(example, rng) for example in (*splits.written, *self._real_posts(rng))]
+        posts = []
+        for share, has_harm in ((_HARM_SHARE, True), (_PLAIN_SHARE, False)):
+            pool = [post for post in splits.unlabelled if (post.harmful is not None) == has_harm]
+            posts += rng.sample(pool, min(len(pool), int(share * len(drawn))))
+        drawn += filter(None, (self._from_unlabelled(post, rng) for post in posts))
+        return drawn + splits.own * _OWN_REPEATS
 
     def _real_posts(self, rng: random.Random) -> Iterator[Example]:
         for by_label in self._real.values():
@@ -69,31 +70,45 @@ class Mixture:
             for examples in by_label.values():
                 yield from rng.sample(examples, min(most, len(examples)))
 
-    def _varied(self, example: Example, rng: random.Random) -> Iterator[Example]:
-        if example.euphemistic and rng.random() < _WRONG_MEANING:
-            yield self._wrong_meaning(example, rng)
-        cloakable = example.term in self._coded and len(example.candidate.term) > 1 and not example.candidate.typed_as
-        yield self._cloaked(example, rng) if cloakable and rng.random() < _CLOAKED else example
-
-    def _bme_would_agree(self, example: Example) -> bool:
-        labels = self._bme_labels.get(example.candidate.term.lower())
-        return labels is None or example.label in labels
-
-    def _wrong_meaning(self, example: Example, rng: random.Random) -> Example:
-        """A sense that the term does not have here is `none`. This is what makes the model read the meaning."""
-        entry = rng.choice(self._entries[example.candidate.language])
-        if entry.category == example.label:
+    def _varied(self, example: Example, rng: random.Random) -> Example:
+        candidate = example.candidate
+        if example.term not in self._coded or candidate.typed_as:
             return example
-        return replace(example, candidate=replace(example.candidate, meaning=entry.meaning), label=LITERAL)
+        if example.euphemistic and self._everyday_terms and rng.random() < _RENAMED:
+            # Tomorrow's code is some other everyday word in the same place, so the place must be enough.
+            return replace(example, candidate=replace(candidate, term=rng.choice(self._everyday_terms)))
+        if self._language == "zh" and len(candidate.term) > 1 and rng.random() < _CLOAKED:
+            return replace(example, candidate=replace(candidate, typed_as=self._cloaked(candidate.term, rng)))
+        return example
 
-    def _cloaked(self, example: Example, rng: random.Random) -> Example:
-        term = example.candidate.term
+    def _cloaked(self, term: str, rng: random.Random) -> str:
         index = rng.randrange(len(term))
         stand_ins = self._homophones.get(sounds_of(term[index]), [])
         stand_in = rng.choice(stand_ins) if stand_ins and rng.random() < 0.5 else chr(rng.randrange(0x1F330, 0x1F4FF))
-        typed_as = term[:index] + stand_in + term[index + 1 :]
-        return replace(example, candidate=replace(example.candidate, typed_as=typed_as))
+        return term[:index] + stand_in + term[index + 1 :]
+
+    def _from_unlabelled(self, post: PublicPost, rng: random.Random) -> Example | None:
+        """A term of the post, to learn its harm by; or else any word, as an everyday use."""
+        if matches := self._lexicon.matcher.find(post.text):
+            match = rng.choice(matches)
+            harmful = _harm(post.harmful, post.source, match.entries[0].category)
+            if harmful is None or match.entries[0].term in held_out_terms():
+                return None
+            return Example(replace(match.candidate(post.text), meanings=()), UNSURE, harmful=harmful)
+        if not (spans := self._word_spans(post.text)):
+            return None
+        candidate = candidate_at(post.text, *rng.choice(spans), rng.choice(self._meanings))
+        if self._language == "zh" and self._heard and rng.random() < _HEARD_BY_CHANCE:
+            entry = rng.choice(self._heard)
+            candidate = replace(candidate, term=entry.term, typed_as=candidate.term, meanings=(entry.meaning,))
+        return Example(candidate, LITERAL, harmful=post.harmful)
+
+    def _word_spans(self, text: str) -> list[tuple[int, int]]:
+        word = _WORD[self._language]
+        if self._language == "en":
+            return [found.span() for found in word.finditer(text)]
+        return [(start, end) for piece, start, end in rjieba.tokenize(text) if word.fullmatch(piece)]
 
 
-def _without_meaning(example: Example) -> Example:
-    return replace(example, candidate=replace(example.candidate, meaning=""))
+def _harm(harmful: bool | None, source: str, category: str) -> bool | None:
+    return None if harmful is False and source in _SEXISM_ONLY and category in _OTHER_TARGETS else harmful

@@ -3,24 +3,25 @@
 import csv
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from jointedi_core.categories import LANGUAGES, Language
-from jointedi_core.context import candidate_at
-from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.scorer import Standard
-from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.jsonl import read_pool
-from jointedi_training.datasets.spans import LabelledSpan, parse_label, stream_example
+from jointedi_core.categories import Language
+from jointedi_training.datasets.sources import WRITTEN, PublicPost, public_posts
+from jointedi_training.datasets.spans import LabelledSpan, parse_label
 
 CORPUS = Path(__file__).parents[1] / "corpus"
-_MARKED = re.compile(r"(.*)\[\[(.+)\]\](.*)")
+_MARKED = re.compile(r"(.*?)\[\[(.+?)\]\](.*)")
 
 
 def read_corpus(name: str) -> Iterator[dict[str, str]]:
     with (CORPUS / name).open(encoding="utf-8") as file:
         yield from csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+
+
+def corpus_lines(name: str) -> list[str]:
+    return (CORPUS / name).read_text(encoding="utf-8").splitlines()
 
 
 @cache
@@ -33,29 +34,29 @@ def labelled_by_reference(name: str, texts: dict[str, str]) -> Iterator[tuple[st
     """Labels on posts that are not ours to keep, each with its post's id."""
     for row in read_corpus(name):
         if text := texts.get(row["post_id"]):
-            yield row["post_id"], LabelledSpan(text, int(row["start"]), int(row["end"]), parse_label(row["label"]))
+            start, end = int(row["start"]), int(row["end"])
+            yield row["post_id"], LabelledSpan(text, start, end, parse_label(row["label"]), stances=_stances(row))
 
 
-def pool_spans(data: Path) -> list[LabelledSpan]:
-    texts = {post_id: text for language in LANGUAGES for post_id, text in read_pool(data, language).items()}
-    return [span for _, span in labelled_by_reference("pool-labels.tsv", texts)]
+def public_spans(data: Path) -> list[tuple[PublicPost, LabelledSpan]]:
+    posts = public_posts(data)
+    labelled = labelled_by_reference("pool-labels.tsv", {post.id: post.text for post in posts.values()})
+    return [(posts[key], replace(span, harmful=posts[key].harmful, source=posts[key].source)) for key, span in labelled]
 
 
-def _marked_span(row: dict[str, str]) -> LabelledSpan:
-    before, term, after = _MARKED.findall(row["text"])[0]
-    return LabelledSpan(before + term + after, len(before), len(before + term), row["label"])
+def marked_spans(name: str) -> list[LabelledSpan]:
+    """Of a file whose sentences have their term in `[[ ]]`."""
+    spans = []
+    for row in read_corpus(name):
+        before, term, after = _MARKED.findall(row["text"])[0]
+        text, start, end = before + term + after, len(before), len(before + term)
+        spans.append(LabelledSpan(text, start, end, row["label"], row.get("meaning", ""), _stances(row), None, WRITTEN))
+    return spans
 
 
-def regression_spans() -> list[LabelledSpan]:
-    """Never trained on."""
-    return list(map(_marked_span, read_corpus("gate-regression.tsv")))
+def written_spans(language: Language) -> list[LabelledSpan]:
+    return marked_spans(f"written-{language}.tsv")
 
 
-def written_examples(standard: Standard, language: Language, lexicon: Lexicon) -> Iterator[Example]:
-    for row in read_corpus(f"written-{standard}-{language}.tsv"):
-        span = _marked_span(row)
-        if standard == "benchmark" or row["meaning"]:
-            candidate = candidate_at(span.text, span.start, span.end, row["meaning"])
-            yield Example(candidate, span.label, row["term"])
-        elif example := stream_example(span, lexicon):
-            yield example
+def _stances(row: dict[str, str]) -> frozenset[str]:
+    return frozenset(row.get("intent", "").split())

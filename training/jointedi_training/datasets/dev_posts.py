@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jointedi_core.categories import Language
-from jointedi_training.datasets.corpus import labelled_by_reference
+from jointedi_training.datasets.corpus import labelled_by_reference, public_spans
 from jointedi_training.datasets.jsonl import read_jsonl
+from jointedi_training.datasets.sources import ORDINARY_SOURCES, Part, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, parse_label
 
 
@@ -30,4 +31,17 @@ def read_dev_posts(data: Path) -> list[DevPost]:
         posts[row["id"]] = DevPost(row["text"], row["lang"], marks)
     for post_id, span in labelled_by_reference("dev-posts-labels.tsv", {key: p.text for key, p in posts.items()}):
         posts[post_id].added.append(span)
+    return list(posts.values())
+
+
+def labelled_ordinary_posts(data: Path, part: Part) -> list[DevPost]:
+    """That part of the pools' ordinary posts."""
+    posts = {
+        post.id: DevPost(post.text, post.language, [])
+        for post in public_posts(data).values()
+        if post.part == part and post.source in ORDINARY_SOURCES
+    }
+    for post, span in public_spans(data):
+        if post.id in posts:
+            posts[post.id].added.append(span)
     return list(posts.values())

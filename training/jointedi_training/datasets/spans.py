@@ -10,11 +10,13 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import DEFAULT_ENCODING
 from jointedi_core.inputs.spans import read_span
 from jointedi_core.inputs.values import read_values
+from jointedi_core.intents import AT_RISK, INTENTS
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
-from jointedi_training.datasets.example import Example
+from jointedi_training.datasets.example import UNSURE, Example
 
-UNSURE = "unsure"
+# One slur may be aimed at a race in one post and at a country in the next, and is the same entry in both.
+_HATE = {"gender", "racist", "homosexual", "region"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +24,13 @@ class LabelledSpan:
     text: str
     start: int
     end: int
-    # One of LABELS, or UNSURE.
+    # A category, LITERAL or UNSURE.
     label: str
     # For a term that the lexicon lacks.
     meaning: str = ""
+    stances: frozenset[str] = frozenset()
+    harmful: bool | None = None
+    source: str = ""
 
     def overlaps(self, start: int, end: int) -> bool:
         return start < self.end and self.start < end
@@ -39,6 +44,14 @@ def parse_label(name: str) -> str:
     return UNSURE if plain in (UNSURE, "unclear") else parse_category(plain)
 
 
+def stances_of(intent: str) -> frozenset[str]:
+    """What a team's label of intent leaves open: `self` does not say whether the author is at risk."""
+    plain = intent.strip().casefold()
+    if plain and plain not in INTENTS:
+        raise ValueError(f"its `intent` must be one of: {', '.join(INTENTS)}")
+    return frozenset({plain, AT_RISK} if plain == "self" else plain.split())
+
+
 def read_labelled(path: Path, encoding: str = DEFAULT_ENCODING) -> list[LabelledSpan]:
     spans = []
     for record in read_values(path, encoding):
@@ -46,7 +59,8 @@ def read_labelled(path: Path, encoding: str = DEFAULT_ENCODING) -> list[Labelled
             span = read_span(record)
             if not isinstance(label := span.fields.get("label"), str) or not label.strip():
                 raise ValueError("it has no `label`; give a category or `none`")
-            spans.append(LabelledSpan(span.text, span.start, span.end, parse_label(label), span.meaning))
+            stances = stances_of(str(span.fields.get("intent") or ""))
+            spans.append(LabelledSpan(span.text, span.start, span.end, parse_label(label), span.meaning, stances))
         except (ValueError, JointEDIError) as problem:
             raise JointEDIError(f"{path}, {record.place}: {problem}.") from None
     if not spans:
@@ -55,13 +69,24 @@ def read_labelled(path: Path, encoding: str = DEFAULT_ENCODING) -> list[Labelled
 
 
 def stream_example(span: LabelledSpan, lexicon: Lexicon) -> Example | None:
-    """Through the matcher, as in the stream. None where the stream would not ask about the span."""
+    """Through the matcher, as in the stream. None where the stream would not ask about the span in that sense."""
     if span.label == UNSURE:
         return None
     if span.meaning:
-        return Example(candidate_at(span.text, span.start, span.end, span.meaning), span.label)
-    match = match_of(span, lexicon)
-    return Example(match.candidate(span.text), span.label, match.entries[0].term) if match else None
+        candidate, term, sense = candidate_at(span.text, span.start, span.end, span.meaning), "", 0
+    elif match := match_of(span, lexicon):
+        fitting = [index for index, entry in enumerate(match.entries) if _fits(span.label, entry.category)]
+        if not fitting:
+            return None
+        sense = max(fitting, key=lambda index: match.entries[index].category == span.label)
+        candidate, term = match.candidate(span.text), match.entries[0].term
+    else:
+        return None
+    return Example(candidate, span.label, term, sense, span.stances, span.harmful, span.source)
+
+
+def _fits(label: str, category: str) -> bool:
+    return label in (LITERAL, category) or {label, category} <= _HATE
 
 
 def match_of(span: LabelledSpan, lexicon: Lexicon) -> Match | None:

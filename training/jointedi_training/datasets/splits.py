@@ -1,8 +1,9 @@
 """Which examples train the compact model, which tune it, and which it never sees."""
 
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from jointedi_core.categories import LANGUAGES, LITERAL, Language
@@ -10,21 +11,14 @@ from jointedi_core.context import candidate_at
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import DataCredit
 from jointedi_core.scorer import Candidate
-from jointedi_training.datasets.bme import bme_credit, bme_examples
-from jointedi_training.datasets.corpus import held_out_terms, pool_spans, written_examples
-from jointedi_training.datasets.dev_posts import read_dev_posts
-from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.jsonl import data_file
-from jointedi_training.datasets.spans import (
-    UNSURE,
-    LabelledSpan,
-    read_labelled,
-    stream_example,
-    stream_examples,
-)
-
-_ONE_IN_DEV = 10
-_POOL_LICENCES = "Apache-2.0, MIT, Twitter's terms, or none stated, by source"
+from jointedi_training.datasets.corpus import held_out_terms, public_spans, written_spans
+from jointedi_training.datasets.dev_posts import labelled_ordinary_posts, read_dev_posts
+from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.jsonl import data_file, read_jsonl
+from jointedi_training.datasets.overlap import NearCopies
+from jointedi_training.datasets.sources import FREE_SOURCES, OWN, PublicPost, part_of, public_posts
+from jointedi_training.datasets.spans import LabelledSpan, parse_label, read_labelled, stream_example, stream_examples
+from jointedi_training.datasets.unseen import public_measuring_texts, written_measuring_texts
 
 
 @dataclass
@@ -38,64 +32,64 @@ class OrdinaryPosts:
 
 @dataclass
 class Splits:
-    bme: list[Example] = field(default_factory=list)
-    written_like_bme: list[Example] = field(default_factory=list)
     real: list[Example] = field(default_factory=list)
     written: list[Example] = field(default_factory=list)
-    # Words of real posts, in their everyday sense, that the lexicon does not hold.
-    everyday: list[Example] = field(default_factory=list)
     own: list[Example] = field(default_factory=list)
+    # Posts with no labelled term. Their words stand for everyday uses of tomorrow's terms, and some teach harm.
+    unlabelled: list[PublicPost] = field(default_factory=list)
     dev: list[Example] = field(default_factory=list)
-    held_out: list[Example] = field(default_factory=list)
     ordinary: dict[Language, OrdinaryPosts] = field(default_factory=dict)
 
+    def of_language(self, language: Language) -> "Splits":
+        real, written, own, dev = (
+            [example for example in examples if example.candidate.language == language]
+            for examples in (self.real, self.written, self.own, self.dev)
+        )
+        return Splits(real, written, own, [post for post in self.unlabelled if post.language == language], dev)
+
     def credits(self) -> list[DataCredit]:
-        written, real = len(self.written + self.written_like_bme), len(self.real + self.everyday)
-        credits = [
-            bme_credit(len(self.bme)),
-            DataCredit(name="public posts", rows=real, labelled_by="a model", licence=_POOL_LICENCES),
-            DataCredit(name="written sentences", rows=written, labelled_by="a model", licence="JointEDI's own"),
-            DataCredit(name="--labels", rows=len(self.own), labelled_by="not stated", licence="not stated"),
-        ]
-        return [credit for credit in credits if credit.rows]
+        rows = Counter(row.source for rows in (self.real, self.written, self.own, self.unlabelled) for row in rows)
+        return [DataCredit(rows=rows[key], **source._asdict()) for key, source in FREE_SOURCES.items() if rows[key]]
 
 
 def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()) -> Splits:
     """Without `data`, only the written sentences and `own`."""
     splits = Splits()
+    measuring = NearCopies(chain(written_measuring_texts(), public_measuring_texts(data) if data else ()))
 
-    def place(example: Example, train: list[Example], *, dev_key: str = "") -> None:
-        if example.term in held_out_terms() and train is not splits.own:
-            splits.held_out.append(example)
-        elif dev_key and zlib.crc32(dev_key.encode()) % _ONE_IN_DEV == 0:
-            splits.dev.append(example)
-        else:
-            train.append(example)
+    def teachable(spans: Iterable[LabelledSpan]) -> Iterator[Example]:
+        allowed = (span for span in spans if span.source in FREE_SOURCES and span.text not in measuring)
+        return (example for example in stream_examples(allowed, lexicon) if example.term not in held_out_terms())
 
-    for language in LANGUAGES:
-        splits.written_like_bme += written_examples("benchmark", language, lexicon)
-        for example in written_examples("stream", language, lexicon):
-            # Where there are real posts, they tune the thresholds alone.
-            place(example, splits.written, dev_key="" if data else example.candidate.before)
+    written = [span for language in LANGUAGES for span in written_spans(language)]
+    # Where there are real posts, they tune the thresholds alone.
+    splits.written += teachable(span for span in written if data or part_of(span.text) != "dev")
+    splits.dev += stream_examples((span for span in written if not data and part_of(span.text) == "dev"), lexicon)
     for span in own:
         if span.label != UNSURE:
-            unlisted = Example(candidate_at(span.text, span.start, span.end), span.label)
-            place(stream_example(span, lexicon) or unlisted, splits.own, dev_key=span.text)
+            unlisted = Example(candidate_at(span.text, span.start, span.end), span.label, stances=span.stances)
+            example = replace(stream_example(span, lexicon) or unlisted, source=OWN)
+            (splits.dev if part_of(span.text) == "dev" else splits.own).append(example)
     if data is None:
         return splits
 
-    splits.bme = bme_examples(data, LANGUAGES, "train")
-    for span in read_labelled(data_file(data, "stream/train.jsonl")):
-        if found := stream_example(span, lexicon):
-            place(found, splits.real)
-        elif span.label == LITERAL:
-            splits.everyday.append(Example(candidate_at(span.text, span.start, span.end), LITERAL))
-    for span in pool_spans(data):
-        if found := stream_example(span, lexicon):
-            place(found, splits.real, dev_key=span.text)
-    splits.dev += bme_examples(data, LANGUAGES, "dev")
-    splits.dev += stream_examples(stream_dev_spans(data), lexicon)
-    for post in read_dev_posts(data):
+    public = public_spans(data)
+    ours = [span for post, span in public if post.part == "train"]
+    splits.real += teachable(ours + _stream_train_spans(data, ours))
+    labelled = {post.id for post, _ in public}
+    splits.unlabelled += (
+        post
+        for post in public_posts(data).values()
+        if post.part == "train" and post.source in FREE_SOURCES and post.id not in labelled
+        if post.text not in measuring
+    )
+    # The data's own dev files draw on the whole of the pools, our test part too.
+    tested = {post.text for post in public_posts(data).values() if post.part == "test"}
+    dev = stream_dev_spans(data) + [span for post, span in public if post.part == "dev"]
+    splits.dev += stream_examples((span for span in dev if span.text not in tested), lexicon)
+    for post in read_dev_posts(data) + labelled_ordinary_posts(data, "dev"):
+        if post.text in tested:
+            continue
         ordinary = splits.ordinary.setdefault(post.language, OrdinaryPosts())
         ordinary.count += 1
         matches = lexicon.matcher.find(post.text)
@@ -106,3 +100,13 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
 def stream_dev_spans(data: Path) -> list[LabelledSpan]:
     marks = [mark for post in read_dev_posts(data) for mark in post.marks]
     return marks + read_labelled(data_file(data, "stream/dev-mixed.jsonl"))
+
+
+def _stream_train_spans(data: Path, ours: Sequence[LabelledSpan]) -> list[LabelledSpan]:
+    """The data's own labels, but for spans that we have labelled too, since ours give the intent."""
+    known = {(span.text, span.start) for span in ours}
+    return [
+        LabelledSpan(row["text"], row["start"], row["end"], parse_label(row["label"]), source=row["source"])
+        for row in read_jsonl(data, "stream/train.jsonl")
+        if (row["text"], row["start"]) not in known
+    ]

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from jointedi_core.categories import CATEGORIES, LANGUAGES, Language
+from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import candidate_at, language_of
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_core.limits import DISCOVERY_CHARACTERS
+from jointedi_core.policy import Policy
 from jointedi_core.scorer import Candidate, Scorer
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import ENTITY, HANDLE, LINK
@@ -52,8 +53,8 @@ def discover_terms(
         if not terms:
             continue
         company = Company(words, terms)
-        wanted = [category for category in CATEGORIES if category in categories or not categories]
         matches = _known_matches(words, lexicon)
+        wanted = [category for category in sorted(matches) if category in categories or not categories]
         for category in track(wanted, f"Searching {language} posts"):
             seeds = _seeds(words, matches[category], category, scorer)
             if len(seeds.starts) >= _FEWEST_SEEDS:
@@ -89,8 +90,9 @@ def _known_matches(words: Words, lexicon: Lexicon) -> defaultdict[str, list[tupl
 
 def _seeds(words: Words, matches: list[tuple[int, Match]], category: str, scorer: Scorer) -> Uses:
     """Where known terms stand in their coded sense."""
-    verdicts = scorer.score([match.candidate(words.texts[post]) for post, match in matches])
-    coded = [found for found, verdict in zip(matches, verdicts, strict=True) if verdict.label == category]
+    judgements = scorer.score([match.candidate(words.texts[post]) for post, match in matches])
+    decisions = map(Policy().decide, (match for _, match in matches), judgements)
+    coded = [found for found, d in zip(matches, decisions, strict=True) if d.flagged and d.entry.category == category]
     starts = [words.position_of(post, match.start) for post, match in coded]
     ends = [words.position_of(post, match.end - 1) + 1 for post, match in coded]
     return Uses(np.array(starts, np.int64), np.array(ends, np.int64))
@@ -99,7 +101,8 @@ def _seeds(words: Words, matches: list[tuple[int, Match]], category: str, scorer
 def _typical_entry(lexicon: Lexicon, language: Language, category: str) -> Entry:
     kinds = Counter((entry.severity, entry.area) for entry in lexicon.entries if entry.category == category)
     ((severity, area), _), *_ = kinds.most_common()
-    return Entry("", language, category, GENERAL_MEANINGS[category], severity, area, inflect="no", source="discovered")
+    meaning = GENERAL_MEANINGS.get(category, category)
+    return Entry("", language, category, meaning, severity, area, inflect="no", source="discovered")
 
 
 def _ask_model(words: Words, terms: dict[str, Uses], template: Entry, scorer: Scorer, top: int) -> list[Proposal]:
@@ -109,8 +112,8 @@ def _ask_model(words: Words, terms: dict[str, Uses], template: Entry, scorer: Sc
     ranked = list(terms)
     for asked, kept in ((slice(0, 1), 2 * top + 20), (slice(1, None), top)):
         questions = [(term, candidate) for term in ranked for candidate in samples[term][asked]]
-        for (term, _), verdict in zip(questions, scorer.score([question for _, question in questions]), strict=True):
-            scores[term].append(verdict.probability_of(template.category) * discounts[term])
+        for (term, _), judgement in zip(questions, scorer.score([question for _, question in questions]), strict=True):
+            scores[term].append(judgement.score * discounts[term])
         ranked = sorted(ranked, key=lambda term: -fmean(scores[term]))[:kept]
     return [
         Proposal(

@@ -24,6 +24,9 @@ GENERAL_MEANINGS = {
     "racist": "slur for people of a race or religion",
     "homosexual": "slur for gay people",
     "region": "slur for people from a country or region",
+    "fraud": "a scam, stolen data or a black-market service",
+    "gambling": "gambling or betting",
+    "contact": "a way to message the seller",
 }
 
 

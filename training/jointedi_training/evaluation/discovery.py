@@ -6,7 +6,7 @@ from pathlib import Path
 from jointedi_core.categories import LANGUAGES
 from jointedi_core.detector import Detector
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_training.datasets.corpus import held_out_terms, pool_spans
+from jointedi_training.datasets.corpus import held_out_terms, public_spans
 from jointedi_training.datasets.jsonl import read_pool
 from jointedi_training.datasets.spans import stream_examples
 from jointedi_training.discovery.discover import discover_terms
@@ -18,7 +18,8 @@ _TOP = 100
 
 def discovery_section(detector: Detector, data: Path) -> Section:
     entries = detector.lexicon.entries
-    uses = Counter((example.term, example.label) for example in stream_examples(pool_spans(data), detector.lexicon))
+    pooled = (span for post, span in public_spans(data) if post.source not in ("edos", "civil", "whistle"))
+    uses = Counter((example.term, example.label) for example in stream_examples(pooled, detector.lexicon))
     hidden = [e for e in entries if e.term in held_out_terms() and uses[e.term, e.category] >= _FEWEST_CODED_USES]
     hidden_terms = {entry.term for entry in hidden}
     remaining = Lexicon(entry for entry in entries if entry.term not in hidden_terms)

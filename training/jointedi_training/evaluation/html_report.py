@@ -10,7 +10,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jointedi_core.categories import LABELS
+from jointedi_core.categories import LITERAL
 from jointedi_training.evaluation.judged import bins_of, curve_of
 from jointedi_training.evaluation.metrics import calibration_error
 from jointedi_training.evaluation.section import Judged, Section, Table
@@ -55,7 +55,7 @@ def _plots(title: str, judged: list[Judged]) -> str:
 
 def _confusions(axes: Axes, judged: list[Judged]) -> None:
     counts = Counter((row.truth, row.said) for row in judged)
-    labels = [label for label in LABELS if any(label in pair for pair in counts)]
+    labels = sorted({label for pair in counts for label in pair}, key=lambda label: (label != LITERAL, label))
     axes.imshow([[counts[truth, said] ** 0.5 for said in labels] for truth in labels], cmap="Blues")
     for (truth, said), count in counts.items():
         colour = "white" if count > max(counts.values()) / 3 else "black"

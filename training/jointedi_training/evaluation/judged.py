@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from jointedi_core.categories import CATEGORIES, LITERAL
+from jointedi_core.categories import LITERAL
 from jointedi_core.scorer import Candidate, Scorer
 from jointedi_training.datasets.example import Example
 from jointedi_training.evaluation.metrics import (
@@ -25,10 +25,10 @@ def in_context(candidate: Candidate) -> str:
 
 
 def judge_examples(scorer: Scorer, examples: Sequence[Example]) -> list[Judged]:
-    verdicts = scorer.score([example.candidate for example in examples])
+    judgements = scorer.score([example.candidate for example in examples])
     return [
-        Judged(in_context(example.candidate), example.label, verdict.label, verdict.score)
-        for example, verdict in zip(examples, verdicts, strict=True)
+        Judged(in_context(example.candidate), example.label, judgement.label, judgement.score)
+        for example, judgement in zip(examples, judgements, strict=True)
     ]
 
 
@@ -64,7 +64,7 @@ def metric_table(title: str, rows: list[list[str]]) -> Table:
 def by_category(title: str, judged: Sequence[Judged]) -> tuple[dict[str, Any], Table]:
     truth, said = labels_of(judged)
     figures: dict[str, Any] = {}
-    for category in (category for category in CATEGORIES if category in truth):
+    for category in sorted(set(truth) - {LITERAL}):
         own = [[label if label == category else LITERAL for label in side] for side in (truth, said)]
         interval = f1_interval(*own)
         figures[category] = scores(*own)._asdict() | {"rows": truth.count(category), "f1_interval": interval}

@@ -85,3 +85,10 @@ def precision_recall_curve(score: ArrayLike, euphemistic: ArrayLike) -> list[Cur
 
 def point_for_precision(curve: Sequence[CurvePoint], wanted: float) -> CurvePoint | None:
     return next((point for point in curve if point.precision >= wanted), None)
+
+
+def area_under_curve(score: ArrayLike, positive: ArrayLike) -> float:
+    """The chance that a positive row scores above a negative one, a tie counting half."""
+    score, positive = np.asarray(score), np.asarray(positive, bool)
+    gaps = score[positive, None] - score[~positive]
+    return float(np.mean((np.sign(gaps) + 1) / 2)) if gaps.size else 0.5

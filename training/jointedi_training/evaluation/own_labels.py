@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from jointedi_core.categories import LITERAL
+from jointedi_core.categories import CATEGORIES, LITERAL
 from jointedi_core.context import candidate_at, language_of
 from jointedi_core.detector import Detector
-from jointedi_training.datasets.spans import UNSURE, LabelledSpan, match_of
+from jointedi_training.datasets.example import UNSURE
+from jointedi_training.datasets.spans import LabelledSpan, match_of
 from jointedi_training.evaluation.judged import (
     by_category,
     in_context,
@@ -16,7 +17,7 @@ from jointedi_training.evaluation.judged import (
     six_metrics,
     threshold_section,
 )
-from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section
+from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, figure_table
 
 
 def judge_spans(detector: Detector, spans: Sequence[LabelledSpan], *, classify: bool = True) -> list[Judged]:
@@ -27,26 +28,32 @@ def judge_spans(detector: Detector, spans: Sequence[LabelledSpan], *, classify: 
         for span, match in zip(spans, matches, strict=True)
     ]
     judged = []
-    for span, match, candidate, verdict in zip(
+    for span, match, candidate, judgement in zip(
         spans, matches, candidates, detector.scorer.score(candidates), strict=True
     ):
-        said, score = (verdict.label, verdict.score) if match or classify else (LITERAL, 0.0)
+        said, score = (judgement.label, judgement.score) if classify else (LITERAL, 0.0)
+        at_risk = False
         if match:
-            entry, threshold = detector.sense(match, verdict)
-            said = entry.category if score >= threshold and not detector.policy.ignores(entry) else LITERAL
-        judged.append(Judged(in_context(candidate), span.label, said, score))
+            decision = detector.policy.decide(match, judgement)
+            said, score = decision.entry.category if decision.flagged else LITERAL, decision.score
+            at_risk = decision.at_risk
+        elif span.meaning and said != LITERAL and span.label not in (LITERAL, *CATEGORIES):
+            # The model cannot name a team's own category. To find the meaning is to find that.
+            said = span.label
+        judged.append(Judged(in_context(candidate), span.label, said, score, span.stances, judgement.intent, at_risk))
     return judged
 
 
 def threshold_groups(detector: Detector, spans: Sequence[LabelledSpan]) -> dict[str, list[Judged]]:
-    """By what `--threshold` can name: the severity and the category of the entry that matched."""
+    """By what `--threshold` can name: the severity, the category and the area of the entry that matched."""
     matched = [(span, match) for span in spans if span.label != UNSURE and (match := match_of(span, detector.lexicon))]
-    verdicts = detector.scorer.score([match.candidate(span.text) for span, match in matched])
+    judgements = detector.scorer.score([match.candidate(span.text) for span, match in matched])
     groups: defaultdict[str, list[Judged]] = defaultdict(list, {"all": [], "coded": [], "polite": []})
-    for (span, match), verdict in zip(matched, verdicts, strict=True):
-        entry, _ = detector.sense(match, verdict)
-        for name in ("all", entry.severity, entry.category):
-            groups[name].append(Judged("", span.label, entry.category, verdict.score))
+    for (span, match), judgement in zip(matched, judgements, strict=True):
+        decision = detector.policy.decide(match, judgement)
+        entry = decision.entry
+        for name in dict.fromkeys(("all", entry.severity, entry.category, entry.area)):
+            groups[name].append(Judged("", span.label, entry.category, decision.score))
     return groups
 
 
@@ -63,6 +70,10 @@ def evaluate_own_labels(detector: Detector, spans: Sequence[LabelledSpan], preci
         section.figures[language] = metrics | {"not_in_lexicon": unlisted, "categories": categories}
         title = f"{name}: {len(own)} spans, {unlisted} of them not in the lexicon and judged as by `classify`"
         section.tables += [metric_table(title, [metric_row("this model", metrics)]), category_table]
+        if intents := [row.intent == row.true_intent for row in judged if row.true_intent]:
+            figures = {"rows": len(intents), "right": sum(intents) / len(intents)}
+            section.figures[language]["intent"] = figures
+            section.tables.append(figure_table(f"{name}, intent", {"": figures}))
         section.plotted[name] = judged
         section.note_mistakes(judged)
     return [section, threshold_section(threshold_groups(detector, spans), precision)] if precision else [section]

@@ -4,8 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from jointedi_core.categories import LITERAL
+from jointedi_core.intents import AT_RISK
 
-SectionName = Literal["bme", "stream", "identity", "calibration", "new-terms", "cloaking", "discovery"]
+SectionName = Literal[
+    "checks", "stream", "cases", "priority", "identity", "new-terms", "calibration", "cloaking", "bme", "discovery"
+]
+_SHOWN = ("context", "truth", "said", "score")
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}
 
 
@@ -21,6 +25,18 @@ class Judged:
     truth: str
     said: str
     score: float
+    # The labelled stances, if any; and what the detector made of the post.
+    stances: frozenset[str] = frozenset()
+    intent: str | None = None
+    at_risk: bool = False
+
+    @property
+    def flagged(self) -> bool:
+        return self.said != LITERAL
+
+    @property
+    def true_intent(self) -> str | None:
+        return next((stance.replace(AT_RISK, "self") for stance in self.stances), None)
 
     @property
     def surprise(self) -> float:
@@ -43,12 +59,21 @@ class Section:
         return sorted(self.mistakes, key=lambda row: -row.surprise)[:count]
 
     def as_json(self, mistakes: int) -> dict[str, Any]:
-        return self.figures | {"mistakes": self.worst(mistakes)}
+        return self.figures | {
+            "mistakes": [{name: getattr(row, name) for name in _SHOWN} for row in self.worst(mistakes)]
+        }
 
     def tables_with_mistakes(self, count: int) -> list[Table]:
         rows = [[row.truth, row.said, f"{row.score:.2f}", row.context] for row in self.worst(count)]
         worst = Table(f"Worst mistakes: {self.name}", ["truth", "said", "score", "context"], rows)
         return [*self.tables, worst] if rows else self.tables
+
+
+def figure_table(title: str, columns: dict[str, dict[str, float]]) -> Table:
+    """A row for each figure, under the name that it has in JSON."""
+    names = next(iter(columns.values()), {})
+    rows = [[name.replace("_", " "), *(f"{round(each[name], 3):g}" for each in columns.values())] for name in names]
+    return Table(title, ["", *columns], rows)
 
 
 def percent(share: float) -> str:

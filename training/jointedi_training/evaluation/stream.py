@@ -5,15 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from jointedi_core.categories import LITERAL, Language
+from jointedi_core.context import language_of
 from jointedi_core.detector import Detector
 from jointedi_core.flag import Flag
 from jointedi_core.post import Post
-from jointedi_training.datasets.corpus import CORPUS
-from jointedi_training.datasets.dev_posts import read_dev_posts
+from jointedi_training.datasets.corpus import corpus_lines
+from jointedi_training.datasets.dev_posts import labelled_ordinary_posts
+from jointedi_training.datasets.example import UNSURE
 from jointedi_training.datasets.jsonl import read_jsonl
-from jointedi_training.datasets.spans import UNSURE, LabelledSpan, parse_label
+from jointedi_training.datasets.sources import Part
+from jointedi_training.datasets.spans import LabelledSpan
+from jointedi_training.datasets.splits import stream_dev_spans
 from jointedi_training.evaluation.own_labels import judge_spans
-from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, Table
+from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, Table, figure_table
 
 _CLOAKS = ("homophone", "emoji")
 
@@ -25,48 +29,43 @@ def flags_by_text(detector: Detector, texts: Sequence[str]) -> list[list[Flag]]:
     return flags
 
 
-def stream_section(detector: Detector, data: Path, languages: Sequence[Language]) -> Section:
-    section, rows = Section("stream"), []
+def stream_section(detector: Detector, data: Path, languages: Sequence[Language], part: Part) -> Section:
+    """Thresholds are fitted on the dev part, so only the test part's false flags can be reported."""
+    section = Section("stream")
+    ordinary, marks = labelled_ordinary_posts(data, part), stream_dev_spans(data)
     for language in languages:
-        posts = [post for post in read_dev_posts(data) if post.language == language]
-        false, due = [], []
-        flagged = unlabelled = 0
-        for post, flags in zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True):
-            due += [(mark, flags) for mark in post.marks]
-            flagged += len(flags)
-            for flag in flags:
-                labels = post.labels_at(flag.start, flag.end)
-                unlabelled += not labels
-                if labels <= {LITERAL}:
-                    false.append(_as_false(flag))
-        mixed = [row for row in read_jsonl(data, "stream/dev-mixed.jsonl") if row["lang"] == language]
-        for row, flags in zip(mixed, flags_by_text(detector, [row["text"] for row in mixed]), strict=True):
-            due.append((LabelledSpan(row["text"], row["start"], row["end"], parse_label(row["label"])), flags))
-        due = [(mark, flags) for mark, flags in due if mark.label not in (LITERAL, UNSURE)]
-        missed = [mark for mark, flags in due if not any(mark.overlaps(flag.start, flag.end) for flag in flags)]
-        rate, recall = 1000 * len(false) / max(1, len(posts)), 1 - len(missed) / max(1, len(due))
+        posts = [post for post in ordinary if post.language == language]
+        judged = zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True)
+        flags = [(flag, post.labels_at(flag.start, flag.end)) for post, own in judged for flag in own]
+        false = [flag for flag, labels in flags if labels <= {LITERAL}]
+        due = [mark for mark in marks if language_of(mark.text) == language and mark.label not in (LITERAL, UNSURE)]
+        missed = [mark for mark, hit in zip(due, caught(detector, due), strict=True) if not hit]
         section.figures[language] = {
             "posts": len(posts),
-            "flags": flagged,
+            "flags": len(flags),
             "false_flags": len(false),
-            "false_for_want_of_a_label": unlabelled,
-            "false_flags_per_1000": rate,
+            "false_for_want_of_a_label": sum(not labels for _, labels in flags),
+            "false_flags_per_1000": 1000 * len(false) / max(1, len(posts)),
             "marks": len(due),
-            "recall": recall,
+            "recall": 1 - len(missed) / max(1, len(due)),
         }
-        counts = map(str, (len(posts), flagged, len(false), unlabelled))
-        rows.append([LANGUAGE_NAMES[language], *counts, f"{rate:.2f}", f"{recall:.3f} of {len(due)}"])
-        section.mistakes += false
+        section.mistakes += map(_as_false, false)
         section.mistakes += (replace(row, said=LITERAL) for row in judge_spans(detector, missed, classify=False))
-    header = ["", "posts", "flags", "false", "unlabelled", "false per 1,000", "recall"]
-    section.tables.append(Table("Ordinary posts, through the whole detector", header, rows))
+    columns = {LANGUAGE_NAMES[language]: section.figures[language] for language in languages}
+    title = f"Real ordinary {part} posts, and recall on the marks of BME's terms; model-labelled"
+    section.tables.append(figure_table(title, columns))
     return section
+
+
+def caught(detector: Detector, spans: Sequence[LabelledSpan]) -> list[bool]:
+    flags = flags_by_text(detector, [span.text for span in spans])
+    return [any(span.overlaps(flag.start, flag.end) for flag in own) for span, own in zip(spans, flags, strict=True)]
 
 
 def identity_section(detector: Detector, data: Path, languages: Sequence[Language]) -> Section:
     sentences = {
         "en": [row["text"] for row in read_jsonl(data, "identity-en.jsonl")],
-        "zh": (CORPUS / "identity-zh.txt").read_text(encoding="utf-8").splitlines(),
+        "zh": corpus_lines("identity-zh.txt"),
     }
     section, rows = Section("identity"), []
     for language in languages:

@@ -1,22 +1,24 @@
 """Every figure that the data folder allows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.detector import Detector
 from jointedi_core.models.manifest import Manifest
 from jointedi_training.datasets.bme import bme_examples
-from jointedi_training.datasets.example import Example
+from jointedi_training.datasets.sources import Part
 from jointedi_training.datasets.spans import stream_examples
-from jointedi_training.datasets.splits import gather, stream_dev_spans
+from jointedi_training.datasets.splits import stream_dev_spans
 from jointedi_training.evaluation.benchmark import benchmark_section
+from jointedi_training.evaluation.cases import cases_section
 from jointedi_training.evaluation.discovery import discovery_section
-from jointedi_training.evaluation.judged import bins_of, judge_examples, labels_of, threshold_section
-from jointedi_training.evaluation.metrics import calibration_error, detection_macro_f1
+from jointedi_training.evaluation.judged import bins_of, judge_examples, threshold_section
+from jointedi_training.evaluation.metrics import calibration_error
+from jointedi_training.evaluation.new_terms import new_terms_section
 from jointedi_training.evaluation.own_labels import threshold_groups
+from jointedi_training.evaluation.priority import priority_section
+from jointedi_training.evaluation.recall import checks_section
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, SectionName, Table
 from jointedi_training.evaluation.stream import cloaking_section, identity_section, stream_section
 
@@ -26,18 +28,21 @@ def evaluate_on_data(
     manifest: Manifest,
     data: Path,
     names: Sequence[SectionName],
-    split: str,
+    split: Part,
     precision: float | None,
 ) -> list[Section]:
     trained_on = str(manifest.training_settings.get("languages", " ".join(LANGUAGES))).split()
     languages = [language for language in LANGUAGES if language in trained_on]
     parts: dict[SectionName, Callable[[], Section]] = {
-        "bme": lambda: benchmark_section(detector.scorer, data, languages, split),
-        "stream": lambda: stream_section(detector, data, languages),
+        "checks": lambda: checks_section(detector, data),
+        "stream": lambda: stream_section(detector, data, languages, split),
+        "cases": lambda: cases_section(detector, languages, split),
+        "priority": lambda: priority_section(detector, data, split),
         "identity": lambda: identity_section(detector, data, languages),
+        "new-terms": lambda: new_terms_section(detector, data, languages, split),
         "calibration": lambda: _calibration_section(detector, data, languages),
-        "new-terms": lambda: _new_terms_section(detector, data, languages),
         "cloaking": lambda: cloaking_section(detector, data),
+        "bme": lambda: benchmark_section(detector.scorer, data, languages, split),
         "discovery": lambda: discovery_section(detector, data),
     }
     # Discovery takes minutes, so it runs only when named.
@@ -64,34 +69,3 @@ def _calibration_section(detector: Detector, data: Path, languages: Sequence[Lan
         rows.append([LANGUAGE_NAMES[language], *(f"{error:.3f}" for error in errors.values())])
     section.tables.append(Table("Expected calibration error, ten bins", ["", "BME dev", "stream dev"], rows))
     return section
-
-
-def _new_terms_section(detector: Detector, data: Path, languages: Sequence[Language]) -> Section:
-    section, rows = Section("new-terms"), []
-    held_out = gather(data, detector.lexicon).held_out
-    for language in languages:
-        examples = _in_both_senses([example for example in held_out if example.candidate.language == language])
-        bare = [replace(example, candidate=replace(example.candidate, meaning="")) for example in examples]
-        told, untold = (judge_examples(detector.scorer, each) for each in (examples, bare))
-        figures = section.figures[language] = {
-            "terms": len({example.term for example in examples}),
-            "rows": len(examples),
-            "with_meaning": detection_macro_f1(*labels_of(told)),
-            "without_meaning": detection_macro_f1(*labels_of(untold)),
-        }
-        rows.append([LANGUAGE_NAMES[language], *(str(round(figure, 3)) for figure in figures.values())])
-        section.note_mistakes(told)
-    header = ["", "terms", "rows", "with a meaning", "without"]
-    section.tables.append(Table("Terms never trained on: detection macro-F1", header, rows))
-    return section
-
-
-def _in_both_senses(examples: list[Example]) -> list[Example]:
-    """Terms whose rarer sense has a fifth of their uses or more."""
-
-    @cache
-    def is_mixed(term: str) -> bool:
-        uses = [example.euphemistic for example in examples if example.term == term]
-        return 0.2 <= sum(uses) / len(uses) <= 0.8
-
-    return [example for example in examples if is_mixed(example.term)]

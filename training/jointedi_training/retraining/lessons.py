@@ -9,7 +9,7 @@ from jointedi_core.feedback.records import Feedback
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.scorer import Candidate
 from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.spans import LabelledSpan, stream_example
+from jointedi_training.datasets.spans import LabelledSpan, stances_of, stream_example
 
 _ONE_IN_HELD_OUT = 4
 
@@ -25,7 +25,8 @@ def split_verdicts(verdicts: Iterable[Feedback], lexicon: Lexicon) -> Lessons:
     repeats: defaultdict[Candidate, list[tuple[Example, LabelledSpan, str]]] = defaultdict(list)
     for feedback in sorted(verdicts, key=lambda feedback: feedback.reviewed_at):
         start, end = feedback.start - feedback.sentence_start, feedback.end - feedback.sentence_start
-        span = LabelledSpan(feedback.sentence, start, end, feedback.label or "")
+        stances = stances_of(feedback.intent or "") if feedback.verdict == "euphemistic" else frozenset()
+        span = LabelledSpan(feedback.sentence, start, end, feedback.label or "", stances=stances)
         example = stream_example(span, lexicon)
         if not example and feedback.meaning:
             example = stream_example(span := replace(span, meaning=feedback.meaning), lexicon)

@@ -15,7 +15,7 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.limits import RETRAINING_VERDICTS
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
-from jointedi_core.models.registry import Registry
+from jointedi_core.models.registry import BUNDLED_MODEL, Registry
 from jointedi_core.policy import Policy
 from jointedi_core.scorer import Scorer
 from jointedi_training.loop import Say, console
@@ -91,8 +91,13 @@ class Retrainer:
         self._store.database.set_fact("retrained_at", time.time())
 
     def _train_and_judge(self, parent: Path, lessons: Lessons, lexicon: Lexicon, out: Path) -> Report:
-        if Manifest.read(parent).architecture != "compact":
+        manifest = Manifest.read(parent)
+        if manifest.architecture != "compact":
             raise JointEDIError("Only a compact model can be retrained; see `jointedi models rollback`.")
+        if manifest.format_version == 1:
+            # The store still has the verdicts that it learnt from, so nothing is lost.
+            self._say(f"{manifest.version} is in model format 1, so the candidate starts from the bundled model")
+            parent = BUNDLED_MODEL
         replay = draw_replay(lessons.train)
         tune(parent, lessons.train, replay, out, self._device, self._say)
         self._say("Putting the candidate through the gate")

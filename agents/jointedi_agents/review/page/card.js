@@ -22,6 +22,8 @@ export function card({ item, repeats, flag }) {
       "p",
       { className: "about" },
       element("span", {}, element("b", {}, flag.term), `: ${flag.meaning}`),
+      flag.intent ? tag(flag.intent, "intent") : null,
+      flag.priority === null ? null : tag(`priority ${flag.priority.toFixed(2)}`),
       tag(flag.category),
       tag(flag.severity, flag.severity),
       tag(`score ${flag.score.toFixed(2)}`),

@@ -3,10 +3,10 @@ import { card, selectedSpan } from "./card.js";
 import { ask, byId, element, showProblem } from "./dom.js";
 
 const FILTERS = ["severity", "category", "language"];
-const CATEGORY_KEYS = "123456789abc";
+const CHOICE_KEYS = "123456789abcdef";
 const WORDS = { euphemistic: "Confirmed", literal: "Rejected", unclear: "Marked as unclear" };
 
-// In the order shown. The keys act on the first, so an answer from the server never reorders it.
+// In the order shown. The keys act on the first, so an answer from the server reorders only the rest.
 let hand = [];
 const decisions = [];
 // Counts changes made here. An answer to a question asked before the latest one is out of date.
@@ -15,12 +15,11 @@ let unsaved = 0;
 
 export async function refreshQueue() {
   const asked = changes;
-  const answer = await call("queue", Object.fromEntries(FILTERS.map((name) => [name, byId(name).value || null])));
+  const filters = Object.fromEntries(FILTERS.map((name) => [name, byId(name).value || null]));
+  const answer = await call("queue", { ...filters, showing: hand[0]?.item });
   offerCategories(answer.categories);
   if (asked !== changes) return;
-  const dealt = new Map(answer.items.map((entry) => [entry.item, entry]));
-  const order = new Set([...hand, ...answer.items].map((entry) => entry.item));
-  hand = [...order].filter((item) => dealt.has(item)).map((item) => dealt.get(item));
+  hand = answer.items;
   byId("waiting").textContent = `${answer.waiting.toLocaleString()} waiting`;
   draw();
 }
@@ -37,14 +36,15 @@ function draw() {
   byId("empty").hidden = hand.length > 0;
 }
 
+// A team's own categories come after the built-in ones, as their flags arrive.
 function offerCategories(categories) {
-  if (byId("choices").children.length) return;
-  categories.forEach((name, index) => {
+  const offered = [...byId("choices").children].map((button) => button.value);
+  for (const name of categories.filter((each) => !offered.includes(each))) {
     byId("category").append(new Option(name));
     byId("missed-category").append(new Option(name));
-    const key = element("kbd", {}, CATEGORY_KEYS[index].toUpperCase());
-    byId("choices").append(element("button", { value: name }, key, ` ${name}`));
-  });
+    const key = CHOICE_KEYS[byId("choices").children.length]?.toUpperCase();
+    byId("choices").append(element("button", { value: name }, key ? element("kbd", {}, key) : null, ` ${name}`));
+  }
 }
 
 // The page moves on at once, and goes back if the server could not save.
@@ -81,17 +81,18 @@ function record(entry, body, said) {
   });
 }
 
-function decide(verdict, category = null, entry = hand[0]) {
+function decide(verdict, { category = null, intent = null } = {}, entry = hand[0]) {
   if (!entry) return;
-  const said = `${WORDS[verdict]}: ${entry.flag.text}${category ? `, as ${category}` : ""}`;
-  record(entry, { verdict, category, action: byId("action").value || null }, said);
+  const corrected = category ?? intent;
+  const said = `${WORDS[verdict]}: ${entry.flag.text}${corrected ? `, as ${corrected}` : ""}`;
+  record(entry, { verdict, category, intent, action: byId("action").value || null }, said);
   byId("action").value = "";
 }
 
-async function recategorise() {
+async function correct(field, dialog) {
   const [entry] = hand;
-  const category = entry && (await ask(byId("recategorise")));
-  if (category) decide("euphemistic", category, entry);
+  const value = entry && (await ask(byId(dialog)));
+  if (value) decide("euphemistic", { [field]: value }, entry);
 }
 
 function undo() {
@@ -124,7 +125,8 @@ const ACTIONS = {
   y: () => decide("euphemistic"),
   n: () => decide("literal"),
   u: () => decide("unclear"),
-  c: recategorise,
+  c: () => correct("category", "recategorise"),
+  i: () => correct("intent", "reintend"),
   z: undo,
   m: reportMiss,
 };
@@ -133,7 +135,8 @@ addEventListener("keydown", (event) => {
   // A held key would judge posts unread.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || byId("queue-view").hidden) return;
   const key = event.key.toLowerCase();
-  if (byId("recategorise").open && key.length === 1) byId("choices").children[CATEGORY_KEYS.indexOf(key)]?.click();
+  const choices = document.querySelector("dialog[open] .choices");
+  if (choices && key.length === 1) choices.children[CHOICE_KEYS.indexOf(key)]?.click();
   else if (Object.hasOwn(ACTIONS, key) && !document.querySelector("dialog[open]")) {
     event.preventDefault();
     ACTIONS[key]();

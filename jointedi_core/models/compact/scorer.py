@@ -1,0 +1,80 @@
+"""The compact model as a Scorer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from jointedi_core.categories import LANGUAGES, Language
+from jointedi_core.context import language_of
+from jointedi_core.limits import LEXICON_ENTRIES
+from jointedi_core.models.compact import outputs
+from jointedi_core.models.compact.encoding import Encoded, TokenEncoder, tokenizer_path, weights_path
+from jointedi_core.models.local import LocalScorer, Logits, calibrated, rounded, softmax
+from jointedi_core.models.manifest import Manifest
+from jointedi_core.scorer import Candidate, Judgement
+
+# Runs a network on at least one row, and gives a row of outputs for each.
+Runner = Callable[[Sequence[Encoded]], Logits]
+
+
+class LanguageModel(NamedTuple):
+    encoder: TokenEncoder
+    run: Runner
+
+
+class CompactScorer(LocalScorer):
+    def __init__(self, models: Mapping[Language, LanguageModel], manifest: Manifest) -> None:
+        super().__init__(manifest)
+        self._models = models
+        self.meaning_outputs = lru_cache(LEXICON_ENTRIES)(self._meaning_outputs)
+
+    @classmethod
+    def load(cls, folder: Path, manifest: Manifest, runner_for: Callable[[Path], Runner]) -> Self:
+        models = {
+            language: LanguageModel(
+                TokenEncoder.load(tokenizer_path(folder, language), manifest.window),
+                runner_for(weights_path(folder, language)),
+            )
+            for language in LANGUAGES
+        }
+        return cls(models, manifest)
+
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        return list(map(self._judgement, candidates, self.use_outputs(candidates)))
+
+    def use_outputs(self, candidates: Sequence[Candidate]) -> Logits:
+        rows = np.empty((len(candidates), outputs.WIDTH), np.float32)
+        for language, (encoder, run) in self._models.items():
+            if own := [index for index, candidate in enumerate(candidates) if candidate.language == language]:
+                rows[own] = run([encoder.use(candidates[index]) for index in own])
+        return rows
+
+    def logits(self, candidate: Candidate, use: Logits) -> tuple[Logits, Logits]:
+        """Uncalibrated: those of the candidate's senses, and those of the categories."""
+        if not candidate.meanings:
+            return use[outputs.CODED, None], use[outputs.CATEGORY]
+        meanings = np.stack([self.meaning_outputs(meaning, candidate.language) for meaning in candidate.meanings])
+        (senses,) = outputs.sense_log_odds(use[None], meanings)
+        return senses, use[outputs.CATEGORY] + meanings[senses.argmax(), outputs.CATEGORY]
+
+    def _judgement(self, candidate: Candidate, use: Logits) -> Judgement:
+        senses, categories = self.logits(candidate, use)
+        calibration = self.calibration_for(candidate)
+        return Judgement(
+            senses=rounded(calibrated(senses, calibration)),
+            categories=rounded(softmax(categories)),
+            stances=rounded(softmax(use[outputs.STANCE])),
+            threshold=calibration.threshold,
+            model_version=self.version,
+        )
+
+    def _meaning_outputs(self, meaning: str, language: Language) -> Logits:
+        if language == "en" and language_of(meaning) == "zh":
+            # The English encoder cannot read it. With zeros, the question is whether the term is coded at all.
+            return np.zeros(outputs.WIDTH, np.float32)
+        encoder, run = self._models[language]
+        row: Logits = run([encoder.meaning(meaning)])[0]
+        return row
