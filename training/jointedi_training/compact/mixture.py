@@ -19,7 +19,7 @@ from jointedi_training.datasets.sources import PublicPost
 from jointedi_training.datasets.splits import Splits
 
 # The hundredth use of a word that is always a slur teaches little.
-_MOST_OF_ONE_SENSE = 25
+_MOST_OF_ONE_SENSE = 20
 _MOST_PER_SENSE = 80
 # The chance of each change, per example and epoch.
 _CLOAKED = 0.08
