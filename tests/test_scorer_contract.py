@@ -1,6 +1,7 @@
 """What every Scorer promises."""
 
 import shutil
+from functools import partial
 
 import pytest
 import torch
@@ -12,8 +13,9 @@ from jointedi_agents.settings import CacheSettings, RemoteSettings
 from jointedi_agents.worker.client import RemoteScorer
 from jointedi_agents.worker.pool import WorkerPool
 from jointedi_bench.cluster import JOINTEDI, clean_environment
-from jointedi_core.categories import LABELS
-from jointedi_core.models.compact.torch_scorer import TorchScorer
+from jointedi_core.categories import CATEGORIES
+from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL
@@ -21,10 +23,10 @@ from jointedi_core.scorer import Candidate
 from jointedi_core.settings import ModelSettings
 
 CANDIDATES = [
-    Candidate("we smoke ", "weed", " daily", "en", "cannabis"),
+    Candidate("we smoke ", "weed", " daily", "en", ("cannabis", "a cigarette", "大麻")),
     Candidate("pull that ", "weed", "", "en"),
-    Candidate("", "走了", "", "zh", "to die"),
-    Candidate("很长的话 " * 200, "女拳", " and more" * 200, "zh", "a slur", "女👊"),
+    Candidate("", "走了", "", "zh", ("to die",)),
+    Candidate("很长的话 " * 200, "女拳", " and more" * 200, "zh", ("a slur",), "女👊"),
     Candidate("</s> \0 ", " ", "🫠", "en"),
 ]
 
@@ -36,7 +38,9 @@ def scorer(request, bundled, tmp_path_factory):
         case "onnx":
             yield bundled
         case "torch":
-            yield TorchScorer.load(BUNDLED_MODEL, bundled.manifest, torch.device("cpu"))
+            yield CompactScorer.load(
+                BUNDLED_MODEL, bundled.manifest, partial(TorchRunner.load, device=torch.device("cpu"))
+            )
         case "seq2seq":
             model = shutil.copytree(request.getfixturevalue("tiny_mbart"), folder / "model")
             Manifest(architecture="seq2seq", parent="tiny", window=64).write(model)
@@ -59,18 +63,21 @@ def test_nothing_in_nothing_out(scorer):
     assert scorer.score([]) == []
 
 
-def test_each_candidate_gets_a_distribution_under_the_models_version(scorer):
-    verdicts = scorer.score(CANDIDATES)
-    assert len(verdicts) == len(CANDIDATES)
-    for verdict in verdicts:
-        assert len(verdict.probabilities) == len(LABELS)
-        assert sum(verdict.probabilities) == pytest.approx(1, abs=1e-4)
-        assert verdict.model_version == scorer.version != ""
+def numbers(judgement):
+    return (*judgement.senses, *judgement.categories, *judgement.stances)
 
 
-def test_a_verdict_depends_on_neither_batch_nor_order(scorer):
+def test_each_candidate_gets_probabilities_under_the_models_version(scorer):
+    for candidate, judgement in zip(CANDIDATES, scorer.score(CANDIDATES), strict=True):
+        assert (len(judgement.senses), len(judgement.categories)) == (len(candidate.meanings) or 1, len(CATEGORIES))
+        assert all(0 <= number <= 1 for number in numbers(judgement))
+        assert sum(judgement.categories) == pytest.approx(sum(judgement.stances) or 1, abs=2e-3)
+        assert judgement.model_version == scorer.version != ""
+
+
+def test_a_judgement_depends_on_neither_batch_nor_order(scorer):
     alone = [scorer.score([candidate])[0] for candidate in CANDIDATES]
     together = scorer.score(CANDIDATES[::-1] * 2)
-    assert len({verdict.probabilities for verdict in alone}) == len(CANDIDATES)
+    assert len(set(map(numbers, alone))) == len(CANDIDATES)
     for one, other in zip(alone[::-1] * 2, together, strict=True):
-        assert one.probabilities == pytest.approx(other.probabilities, abs=1e-3)
+        assert numbers(one) == pytest.approx(numbers(other), abs=1e-3)

@@ -8,7 +8,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertModel, MBartConfig, MBartForConditionalGeneration, MBartTokenizer
 
-from jointedi_core.categories import LABELS
+from jointedi_core.categories import PAPER_LABELS
 from jointedi_core.models.seq2seq.prompt import joint_target, prompt
 
 # The word before the term decides the label.
@@ -49,7 +49,7 @@ def write_toy_bme(data, train_rows=96):
 def make_tiny_mbart(folder):
     lines = [prompt(row["sentence"], row["candidate"], "") for name in CUES for row in toy_rows(name, 50, 0)]
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(lines + list(map(joint_target, LABELS)) * 10),
+        sentence_iterator=iter(lines + list(map(joint_target, PAPER_LABELS)) * 10),
         model_prefix=str(folder / "sentencepiece.bpe"),
         vocab_size=160,
         hard_vocab_limit=False,
@@ -78,3 +78,21 @@ def make_tiny_bert(folder):
     BertModel(BertConfig(vocab_size=len(pieces), **shape)).save_pretrained(folder)
     tokenizer.save(str(folder / "tokenizer.json"))
     return folder
+
+
+def write_toy_posts(data, ordinary=(), dev_posts=(), dev_mixed=(), train=()):
+    """A data folder with these rows, and with every other file of posts empty."""
+    files = {
+        "stream/pool-en.jsonl": ordinary,
+        "stream/dev-posts.jsonl": dev_posts,
+        "stream/dev-mixed.jsonl": dev_mixed,
+        "stream/train.jsonl": train,
+    }
+    empty = (
+        "stream/pool-zh.jsonl open/pool-zh-harmful.tsv open/edos.jsonl open/civil-comments.jsonl identity-en.jsonl "
+        "dog-whistle-uses.jsonl cloaked-zh.jsonl checks/drug-talk.jsonl checks/black-market-zh.jsonl"
+    )
+    for name, rows in (dict.fromkeys(empty.split(), ()) | files).items():
+        (data / name).parent.mkdir(parents=True, exist_ok=True)
+        (data / name).write_text("\n".join(map(json.dumps, rows)))
+    return data

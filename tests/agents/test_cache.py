@@ -12,7 +12,7 @@ from jointedi_agents.settings import CacheSettings
 from jointedi_core.scorer import Candidate
 from tests.doubles import FixedScorer
 
-ONE = Candidate("we smoke ", "weed", " daily", "en", "cannabis")
+ONE = Candidate("we smoke ", "weed", " daily", "en", ("cannabis",))
 MANY = [replace(ONE, after=str(number)) for number in range(50)]
 
 
@@ -29,7 +29,7 @@ def test_repeats_are_scored_once():
 def test_the_key_changes_with_all_that_the_model_saw_and_with_its_version():
     scorer = CachedScorer(model := FixedScorer(), MemoryStore(100))
     scorer.score([ONE])
-    changes = [{name: "zh"} for name in ("before", "term", "after", "language", "meaning", "typed_as")]
+    changes = [{name: "zh"} for name in ("before", "term", "after", "language", "typed_as")] + [{"meanings": ("zh",)}]
     scorer.score([replace(ONE, **change) for change in changes] + [replace(ONE, before="we smoke w", term="eed")])
     model.version = "fixed-2"
     assert scorer.score([ONE])[0].model_version == "fixed-2"
@@ -60,11 +60,13 @@ def test_redis_is_shared_read_once_a_batch_and_holds_no_text(redis_server):
 
 def test_a_damaged_entry_is_a_miss(redis_server):
     scorer = on_redis(redis_server, model := FixedScorer())
-    verdicts = scorer.score(MANY[:3])
+    verdicts = scorer.score(MANY[:5])
     scorer.store.flush()
     client = redis.Redis.from_url(redis_server.url)
-    client.mset(dict(zip(client.keys(), ["junk", "[1]", "null"], strict=True)))
-    assert (scorer.score(MANY[:3]), len(model.batches[1])) == (verdicts, 3)
+    zeros, too_sure = [[0], [0] * 15, [0] * 6, 0], [[7], [1] + [0] * 14, [], 0.5]
+    damaged = ["junk", "[1]", "null", str(zeros), str(too_sure)]
+    client.mset(dict(zip(client.keys(), damaged, strict=True)))
+    assert (scorer.score(MANY[:5]), len(model.batches[1])) == (verdicts, 5)
 
 
 @pytest.mark.parametrize("fate", [signal.SIGKILL, signal.SIGSTOP])

@@ -56,7 +56,7 @@ def test_a_moderator_works_by_keyboard(cluster, browser):
     for key in "yyznc2":
         page.keyboard.press(key)
     expect(first).to_have_text("weed or not")
-    for key in "uy":
+    for key in "ui5":
         page.keyboard.press(key)
     expect(page.locator("#waiting")).to_have_text("0 waiting")
 
@@ -76,6 +76,7 @@ def test_a_moderator_works_by_keyboard(cluster, browser):
         ("4", "unclear", None),
         ("s", *confirmed),
     ]
+    assert [(record["post_id"], record["intent"]) for record in on_topic if record["intent"]] == [("s", "mention")]
     assert "sky candy,en,substances,cannabis" in cluster.command("feedback", "proposals").stdout
 
     page.get_by_role("link", name="Overview").click()

@@ -29,7 +29,15 @@ def test_two_reviewers_never_hold_one_item_until_a_lease_lapses(queue, monkeypat
     assert [posts_dealt(queue, name) for name in ("ana", "bo", "ana")] == [list("012345"), list("67"), list("012345")]
     monkeypatch.setattr(queue_module, "_LEASE_SECONDS", -1)
     posts_dealt(queue, "ana")
-    assert posts_dealt(queue, "bo") == list("670123")
+    assert posts_dealt(queue, "bo") == list("012345")
+
+
+def test_the_most_urgent_is_dealt_first_but_for_the_card_in_front_of_the_reviewer(queue):
+    queue.add((flag_of(str(n), f"weed {n}", "mention"), n) for n in range(8))
+    showing = queue.deal(Request(reviewer="ana"))["items"][0]["item"]
+    queue.add([(flag_of("offer", "weed", "offer"), 8), (flag_of("risk", "soon I will have passed away", "at_risk"), 9)])
+    assert posts_dealt(queue, showing=showing) == ["0", "risk", "offer", "1", "2", "3"]
+    assert posts_dealt(queue, "bo", showing=showing) == list("4567")
 
 
 def test_filters_and_repeats(queue):

@@ -49,7 +49,20 @@ def test_the_stream_equals_scan_and_a_second_pass_comes_from_redis(cluster, redi
     message = next(read_topic(cluster.kafka.broker, cluster.topics.flags_topic))
     flag = json.loads(message.value())
     assert message.key().decode() == flag["post_id"]
-    assert message.headers() == [(name, flag[name].encode()) for name in ("category", "severity", "area")]
+    names = ("category", "severity", "area", "intent", "priority")
+    assert message.headers() == [(name, str(flag[name]).encode()) for name in names]
+
+
+def test_each_intent_can_have_a_topic_and_tail_filters_and_sorts(cluster):
+    cluster.settings["flags_topic"] = f"{cluster.group}.{{severity}}.{{intent}}"
+    texts = {"grief": DEATH, "offer": "weed for sale, message me", "risk": "I am going to end it all tonight, goodbye"}
+    cluster.send([record(*post) for post in texts.items()])
+    cluster.wait_until_committed(cluster.start_agent())
+    topics = {"grief": "polite.mention", "offer": "coded.offer", "risk": "coded.self"}
+    for post_id, topic in topics.items():
+        assert next(read_topic(cluster.kafka.broker, f"{cluster.group}.{topic}")).key().decode() == post_id
+    assert [flag["post_id"] for flag in cluster.flags("--sort", "priority")] == ["risk", "offer", "grief"]
+    assert (post_ids(cluster, "--intent", "offer"), post_ids(cluster, "--min-priority", 0.9)) == (["offer"], ["risk"])
 
 
 def test_every_record_is_judged_skipped_or_dead_lettered(cluster):

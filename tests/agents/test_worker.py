@@ -76,7 +76,7 @@ def with_server(app, scenario):
 @pytest.mark.filterwarnings("ignore:Sending a large body")
 def test_a_refusal_names_its_cause(request_options, status, cause):
     async def scenario(client):
-        response = await client.post("/v1/score", **request_options)
+        response = await client.post("/v2/score", **request_options)
         return response.status, (await response.json())["error"]
 
     answered, reason = with_server(create_app(FixedScorer(), WorkerSettings()), scenario)
@@ -108,7 +108,7 @@ def test_a_request_that_keeps_taking_the_worker_down_is_convicted():
                 await asyncio.to_thread(scorer.score, [ONE])
 
     app = web.Application()
-    app.router.add_post("/v1/score", hang_up)
+    app.router.add_post("/v2/score", hang_up)
     with_server(app, scenario)
 
 

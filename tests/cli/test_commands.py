@@ -34,6 +34,17 @@ def test_a_table_shows_a_post_as_text(cli):
     assert ("\x1b" in output, "[bold]" in output, "death" in output) == (False, True, True)
 
 
+def test_scan_filters_and_sorts(cli):
+    posts = f"{DEATH}\nthe mayor was caught with weed, the paper reports\nweed for sale, message me\n"
+
+    def lines(*options):
+        return [flag["post_id"] for flag in json_lines(cli("scan", *options, stdin=posts).stdout)]
+
+    assert lines("--sort", "priority") == ["3", "2", "1"]
+    assert lines("--area", "Drugs", "--intent", "Mention") == ["2"]
+    assert lines("--min-priority", 0.5) == ["3"]
+
+
 def test_scan_explains(cli):
     output = cli("scan", "--explain", stdin=f"{DEATH}\nthe train was late\nhello\n").stdout
     assert [(row["flagged"], row["term"]) for row in json_lines(output)] == [
@@ -68,7 +79,7 @@ def test_options_go_before_variables_and_variables_before_the_file(cli, tmp_path
 
 
 def test_lexicon_check_and_try(cli, tmp_path):
-    (tmp_path / "team.csv").write_text("term,category,meaning\nsky candy,substances,cannabis\nx,y,z\nq,death,\n")
+    (tmp_path / "team.csv").write_text("term,category,meaning\nsky candy,substances,cannabis\nx,weapons,z\nq,death,\n")
     checked = cli("lexicon", "check", "team.csv")
     assert (checked.returncode, [line.split(", ")[1][:6] for line in checked.stderr.splitlines()]) == (
         1,
@@ -85,7 +96,7 @@ def test_lexicon_check_and_try(cli, tmp_path):
         (["scan", "nowhere.jsonl"], "Cannot read nowhere.jsonl"),
         (["scan", "--bogus"], "No such option"),
         (["scan", "--format", "xml"], "Bad --format"),
-        (["scan", "--threshold", "drugs=0.5"], "no category"),
+        (["scan", "--threshold", "drug=0.5"], "did you mean drugs?"),
         (["scan", "--encoding", "klingon"], "no text encoding"),
         (["scan", "--model", "."], "manifest.json"),
         (["scan", "--config", "typo.toml"], "did you mean broker?"),
@@ -111,7 +122,10 @@ def test_a_mistake_gets_one_line(cli, tmp_path, arguments, cause):
     ("module", "unwanted"),
     [
         ("jointedi_cli.main", {"torch", "onnxruntime", "tokenizers", "numpy", "faust", "kafka", "redis"}),
-        ("jointedi_agents.stream.app, jointedi_core.models.compact.onnx_scorer", {"torch", "transformers"}),
+        (
+            "jointedi_agents.stream.app, jointedi_core.models.compact.onnx_runner, jointedi_core.models.compact.scorer",
+            {"torch", "transformers"},
+        ),
     ],
 )
 def test_heavy_imports_stay_out(module, unwanted):

@@ -23,7 +23,8 @@ def test_scan_and_demo_work_from_the_wheel(tmp_path):
     flags = json_lines(run("new/bin/jointedi", "scan", stdin="爷爷去世了\n"))
     assert [flag["category"] for flag in flags] == ["death"]
     shown = run("new/bin/jointedi", "demo").partition("Flags as they arrive")[2]
-    rows = [line.split()[:2] for line in shown.splitlines() if line[:1].isdigit() and line[1] in "ab"]
-    assert {"substances", "death"} <= {category for _, category in rows}
-    assert all(post.endswith("a") for post, _ in rows)
-    assert "16 records in" in shown
+    rows = [line.split() for line in shown.splitlines() if line[:1].isdigit() and line[1] in "abc"]
+    intents = {post: intent for post, _, intent, *_ in rows}
+    assert (intents.pop("1a"), intents.pop("1b")) == ("offer", "mention")
+    assert {post[1] for post in intents} == {"a"}
+    assert "15 records in" in shown

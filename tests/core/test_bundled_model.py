@@ -1,25 +1,31 @@
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
 
+from jointedi_core.categories import LANGUAGES
+from jointedi_core.context import candidate_at
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.compact.encoding import CandidateEncoder, Reserved
+from jointedi_core.models.compact.encoding import Reserved, TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import CompactNetwork
-from jointedi_core.models.compact.torch_scorer import TorchScorer
+from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_training.compact.export import export_onnx
-from jointedi_training.datasets.corpus import written_examples
+from jointedi_training.datasets.corpus import written_spans
+from jointedi_training.datasets.sources import FREE_SOURCES
+from jointedi_training.datasets.spans import stream_examples
 
 
 @pytest.fixture(scope="module")
 def candidates():
-    examples = [e for language in ("en", "zh") for e in written_examples("stream", language, Lexicon.packaged())]
-    return [example.candidate for example in examples[::50]]
+    spans = [span for language in LANGUAGES for span in written_spans(language)[::100]]
+    return [example.candidate for example in stream_examples(spans, Lexicon.packaged())]
 
 
 def test_it_is_small_enough_to_ship():
@@ -36,34 +42,56 @@ def test_its_version_names_its_files(tmp_path):
     assert manifest.version != Manifest.read(BUNDLED_MODEL).version
 
 
-def test_its_vocabulary_spells_anything_and_no_text_forges_a_marker():
-    tokenizer = CandidateEncoder.load(BUNDLED_MODEL, 28).tokenizer
-    text = "".join(map(chr, [*range(0x21, 0x7F), *range(0x4E00, 0xA000)])) + " 🫠 ж </s> < OPEN > <unk>"
-    assert min(tokenizer.encode(text).ids) > max(Reserved)
+def test_it_learnt_only_from_sources_that_a_company_may_use(bundled):
+    credits = bundled.manifest.training_data
+    assert {credit.licence for credit in credits} == {"JointEDI's own", "Apache-2.0", "MIT", "CC0"}
+    assert {credit.name for credit in credits} <= {source.name for source in FREE_SOURCES.values()}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_text_forges_a_marker(language):
+    tokenizer = TokenEncoder.load(tokenizer_path(BUNDLED_MODEL, language), 28).tokenizer
+    text = " ".join(map(chr, range(0x21, 0x7F))) + " 🫠 ж </s> < OPEN > <unk> [SEP] [CLS] « »"
+    assert set(tokenizer.encode(text).ids) & set(Reserved) <= {Reserved.UNKNOWN}
 
 
 def test_a_row_is_the_very_same_in_any_batch(bundled, candidates):
-    together = bundled.logits(candidates)
-    assert np.array_equal(together, np.concatenate([bundled.logits([candidate]) for candidate in candidates]))
+    together = bundled.use_outputs(candidates)
+    assert np.array_equal(together, np.concatenate([bundled.use_outputs([candidate]) for candidate in candidates]))
 
 
-def test_torch_loads_the_same_file_and_exports_it_again(bundled, candidates, tmp_path):
+def test_torch_loads_the_same_files_and_exports_them_again(bundled, candidates, tmp_path):
     cpu = torch.device("cpu")
     folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
-    export_onnx(CompactNetwork.load(BUNDLED_MODEL, cpu), folder / "model.onnx")
+    for language in LANGUAGES:
+        export_onnx(CompactNetwork.load(weights_path(BUNDLED_MODEL, language), cpu), weights_path(folder, language))
     original = bundled.score(candidates)
-    for scorer in (TorchScorer.load(BUNDLED_MODEL, bundled.manifest, cpu), load_scorer(folder)):
+    on_torch = CompactScorer.load(BUNDLED_MODEL, bundled.manifest, partial(TorchRunner.load, device=cpu))
+    for scorer in (on_torch, load_scorer(folder)):
         agreed = [ours.label == theirs.label for ours, theirs in zip(original, scorer.score(candidates), strict=True)]
         assert np.mean(agreed) >= 0.99
 
 
 @pytest.mark.parametrize(
+    ("text", "term", "right", "wrong"),
+    [
+        ("got pure moon sugar by the gram, one line and you're up all night", "moon sugar", "cocaine", "a handgun"),
+        ("昨晚吸了点月亮糖，嗨到天亮，今天尿检肯定过不了", "月亮糖", "methamphetamine", "a handgun"),
+    ],
+)
+def test_it_reads_the_meaning_of_a_term_that_it_never_saw(bundled, text, term, right, wrong):
+    start = text.index(term)
+    asked = [candidate_at(text, start, start + len(term), meaning) for meaning in (right, wrong)]
+    assert [judgement.euphemistic for judgement in bundled.score(asked)] == [True, False]
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("model.onnx", "junk", "does not load"),
-        ("tokenizer.json", "junk", "does not load"),
+        ("model-zh.onnx", "junk", "does not load"),
+        ("tokenizer-en.json", "junk", "does not load"),
         ("manifest.json", "junk", "not valid"),
-        ("manifest.json", '{"format_version": 2}', "format_version"),
+        ("manifest.json", '{"format_version": 3}', "format_version"),
     ],
 )
 def test_a_broken_folder_names_its_cause(tmp_path, name, content, cause):

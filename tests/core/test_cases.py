@@ -1,16 +1,23 @@
 """The bundled model and lexicon, with default settings. No case is ever trained on."""
 
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 
 from jointedi_bench.cluster import json_lines
 from jointedi_core.post import Post
 
-CASES = [case for path in sorted(Path(__file__).parents[1].glob("cases/*")) for case in json_lines(path.read_bytes())]
+
+def cases(name):
+    return json_lines((Path(__file__).parents[1] / "cases" / f"{name}.jsonl").read_bytes())
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']}-{case['kind']}")
+def flags_of(detector, text):
+    return detector.detect([Post("1", {"text": text})])
+
+
+@pytest.mark.parametrize("case", cases("text") + cases("more"), ids=lambda case: f"{case['id']}-{case['kind']}")
 def test_a_post_gets_its_flags_and_no_others(detector, case):
     text = case["text"]
     flags = detector.detect([Post(case["id"], {"text": text})])
@@ -20,6 +27,30 @@ def test_a_post_gets_its_flags_and_no_others(detector, case):
         assert due["text"] in flag.text or flag.text in due["text"]
         assert text[flag.start : flag.end] == flag.text
         assert text[flag.sentence_start :].startswith(flag.sentence)
+
+
+def test_most_coded_posts_are_flagged_and_few_innocent_ones(detector):
+    coded, innocent = [], []
+    for case in cases("coded"):
+        flags = flags_of(detector, case["text"])
+        if case["coded"]:
+            coded.append(any(term in flag.text or flag.text in term for flag in flags for term in case["coded"]))
+        else:
+            innocent.append(bool(flags))
+    assert fmean(coded) >= 0.8
+    assert fmean(innocent) <= 0.1
+
+
+@pytest.mark.parametrize("case", cases("intent"), ids=lambda case: case["intent"])
+def test_a_post_gets_its_intent(detector, case):
+    assert {flag.intent for flag in flags_of(detector, case["text"])} == {case["intent"]}
+
+
+def test_a_person_at_risk_ranks_above_every_mention(detector):
+    flags = [flag for case in cases("intent") for flag in flags_of(detector, case["text"])]
+    at_risk = [flag for flag in flags if flag.intent == "self" and flag.category == "death"]
+    assert {(flag.severity, flag.area) for flag in at_risk} == {("coded", "self_harm")}
+    assert min(flag.priority for flag in at_risk) > max(flag.priority for flag in flags if flag not in at_risk)
 
 
 def test_every_occurrence_in_a_long_post_is_judged(detector):

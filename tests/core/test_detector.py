@@ -57,7 +57,16 @@ def test_the_model_sees_the_restored_term_and_its_meaning():
     scorer = FixedScorer()
     flags(post("@bob got w33d at https://example.org/x"), scorer=scorer)
     ((seen,),) = scorer.batches
-    assert (seen.before, seen.term, seen.after, seen.meaning) == ("@user got ", "weed", " at http", "cannabis")
+    assert (seen.before, seen.term, seen.after, seen.meanings) == ("@user got ", "weed", " at http", ("cannabis",))
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [("got weed for sale tonight 好", "en"), ("有人要 weed 吗", "zh"), ("who wants to go 溜冰", "zh")],
+)
+def test_the_words_round_a_term_choose_its_encoder(text, language):
+    flags(post(text), scorer=(scorer := FixedScorer()))
+    assert scorer.batches[0][0].language == language
 
 
 def test_outcomes_add_up_and_one_bad_record_costs_no_other():

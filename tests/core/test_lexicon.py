@@ -26,7 +26,7 @@ def senses(lexicon, term):
 def test_the_packaged_lexicon_covers_the_field():
     entries = Lexicon.packaged().entries
     counts = Counter((entry.language, entry.category) for entry in entries)
-    assert len(entries) >= 1500
+    assert sum(entry.severity == "coded" for entry in entries) >= 3000
     assert all(counts[language, category] >= 15 for language in LANGUAGES for category in CATEGORIES)
     assert all(entry.meaning and entry.source for entry in entries)
 
@@ -73,11 +73,26 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_the_same(changed, saved):
     assert changed(saved).version == changed(CLEAN).version != Lexicon.packaged().version
 
 
+def test_a_team_names_its_own_category_and_marks_an_entry_always_coded(changed):
+    lexicon = changed("term,category,meaning,always\nwhite gold,Wildlife  Trade,ivory,YES\n")
+    (entry,) = senses(lexicon, "white gold").values()
+    assert (entry.category, entry.area, entry.always) == ("wildlife trade", "wildlife-trade", True)
+    assert lexicon.version != changed("term,category,meaning\nwhite gold,wildlife trade,ivory\n").version
+
+
 def test_each_mistake_is_named_by_line(changed):
-    rows = ["a1,drugs,x", "a2,death,", "a3,death,x", "A3,death,y", "wede,,,no", "* off,death,x", "a4,death,x,,,more"]
+    rows = [
+        "a1,substance,x",
+        "a2,death,",
+        "a3,death,x",
+        "A3,death,y",
+        "wede,,,no",
+        "* off,death,x",
+        "a4,death,x,,,more",
+    ]
     with pytest.raises(LexiconError) as raised:
         changed("\n".join(["term,category,meaning,enabled", *rows]))
-    causes = ["no category", "needs a meaning", "on line 4 too", "to switch off", "one gap", "more cells"]
+    causes = ["did you mean substances", "needs a meaning", "on line 4 too", "to switch off", "one gap", "more cells"]
     for mistake, line, cause in zip(raised.value.mistakes, (2, 3, 5, 6, 7, 8), causes, strict=True):
         assert mistake.startswith(f"line {line}: ")
         assert cause in mistake
@@ -87,7 +102,7 @@ def test_each_mistake_is_named_by_line(changed):
     ("content", "encoding", "cause"),
     [
         (CLEAN, "gb18030", "--lexicon-encoding"),
-        ("# JointEDI lexicon format 2\n" + CLEAN, "utf-8", "upgrade"),
+        ("# JointEDI lexicon format 3\n" + CLEAN, "utf-8", "upgrade"),
         ("term,enable\nweed,no\n", "utf-8", "did you mean enabled"),
         ("word,kind\nx,y\n", "utf-8", "column called term"),
         ("", "utf-8", "empty"),

@@ -3,8 +3,12 @@ import json
 import pytest
 
 from jointedi_core.detector import Detector
+from jointedi_training.datasets import corpus
+from jointedi_training.datasets.sources import part_of
+from jointedi_training.evaluation.recall import checks_section
 from jointedi_training.evaluation.stream import stream_section
 from tests.doubles import FixedScorer
+from tests.tiny_models import write_toy_posts
 
 LABELLED = """Our labels;;;
 Text;Start;End;Label
@@ -16,20 +20,27 @@ who knows;0;3;unsure
 """
 
 
-def test_stream_figures_follow_their_definitions(tmp_path):
-    def post(text, label=None):
-        marks = [{"start": 0, "end": 4, "label": label}] if label else []
-        return {"id": f"x-{text}-{label}", "text": text, "lang": "en", "marks": marks}
-
-    posts = [post("weed", label) for label in ("substances", "none", "identity", "unsure", None)]
-    posts += [post("zzzz", "weapon"), post("hi"), post("ho")]
-    mixed = [{"text": "coke", "start": 0, "end": 4, "label": "substances", "lang": "en"}]
-    (tmp_path / "stream").mkdir()
-    for name, rows in (("dev-posts", posts), ("dev-mixed", mixed)):
-        (tmp_path / "stream" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    figures = stream_section(Detector(FixedScorer()), tmp_path, ["en"]).figures["en"]
+def test_stream_figures_follow_their_definitions(tmp_path, monkeypatch):
+    texts = [text for number in range(200) if part_of(text := f"weed {number}") == "test"][:5]
+    texts += [text for number in range(200) if part_of(text := f"hello {number}") == "test"][:3]
+    texts += [text for number in range(200) if part_of(text := f"weed {number}") == "dev"][:2]
+    posts = [{"id": f"toy-{number}", "text": text, "source": "tweeteval"} for number, text in enumerate(texts)]
+    labels = ("substances", "none", "identity", "unsure")
+    rows = [{"post_id": f"toy-{number}", "start": 0, "end": 4, "label": label} for number, label in enumerate(labels)]
+    monkeypatch.setattr(corpus, "read_corpus", lambda _: rows)
+    marks = [{"text": text, "start": 0, "end": 4, "label": "substances"} for text in ("coke", "weed", "zzzz")]
+    data = write_toy_posts(tmp_path, ordinary=posts, dev_mixed=marks)
+    figures = stream_section(Detector(FixedScorer()), data, ["en"], "test").figures["en"]
     assert (figures["false_flags"], figures["false_for_want_of_a_label"]) == (3, 1)
     assert (figures["false_flags_per_1000"], figures["recall"]) == (375, pytest.approx(2 / 3))
+
+
+def test_recall_counts_the_terms_that_the_lexicon_lacks(tmp_path):
+    data = write_toy_posts(tmp_path)
+    (data / "checks/drug-talk.jsonl").write_text(json.dumps({"text": "weed and zzzz", "slang": [[0, 4], [9, 13]]}))
+    (data / "checks/black-market-zh.jsonl").write_text('{"text": "玩菠菜"}\n{"text": "你好"}')
+    figures = checks_section(Detector(FixedScorer()), data).figures
+    assert [figures[name]["recall"] for name in ("drug_slang", "black_market", "black_market_unread")] == [0.5, 0.5, 0]
 
 
 def test_a_teams_own_file_with_a_report_and_a_threshold(cli, tmp_path):
@@ -47,6 +58,6 @@ def test_a_teams_own_file_with_a_report_and_a_threshold(cli, tmp_path):
 
 
 def test_a_bad_label_is_named_by_line(cli, tmp_path):
-    (tmp_path / "labels.csv").write_text(LABELLED.replace("death", "dying"))
+    (tmp_path / "labels.csv").write_text(LABELLED.replace("death", "deaths"))
     result = cli("eval", "labels.csv")
-    assert (result.returncode, "line 6: 'dying' is no category" in result.stderr) == (1, True)
+    assert (result.returncode, "line 6: 'deaths' is no category" in result.stderr) == (1, True)

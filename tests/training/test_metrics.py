@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from jointedi_core.models.local import LocalScorer
+from jointedi_core.models.compact import outputs
+from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate
 from jointedi_training.calibration import calibrate
@@ -39,22 +40,29 @@ def test_the_threshold_for_a_precision_treats_ties_alike():
     assert metrics.point_for_precision(curve, 0.9) == pytest.approx((0.9, 1, 0.5))
 
 
-class Overconfident(LocalScorer):
+class Overconfident(CompactScorer):
     """A candidate's `before` holds its true log-odds."""
 
-    def logits(self, candidates):
-        rows = np.full((len(candidates), 13), -60, np.float32)
-        rows[:, 0], rows[:, 2] = 0, [3 * float(candidate.before) + 2 for candidate in candidates]
+    def use_outputs(self, candidates):
+        rows = np.zeros((len(candidates), outputs.WIDTH), np.float32)
+        rows[:, outputs.CODED] = [3 * float(candidate.before) + 2 for candidate in candidates]
         return rows
+
+    def _meaning_outputs(self, meaning, language):
+        return np.zeros(outputs.WIDTH, np.float32)
+
+
+def test_the_area_under_the_curve_counts_a_tie_as_half():
+    assert metrics.area_under_curve([0.9, 0.5, 0.5, 0.1], [True, True, False, False]) == 3.5 / 4
 
 
 def test_calibrating_mends_an_overconfident_model():
     rng = np.random.default_rng(0)
     dev = [
-        Example(Candidate(str(odds), "x", "", "en", "dead"), "death" if rng.logistic() < odds else "none")
+        Example(Candidate(str(odds), "x", "", "en", ("dead",)), "death" if rng.logistic() < odds else "none")
         for odds in rng.normal(0, 2, 1500)
     ]
-    scorer = Overconfident(Manifest(architecture="compact", parent="", window=8))
+    scorer = Overconfident({}, Manifest(architecture="compact", parent="", window=8))
     before = metrics.calibration_error(bins_of(judge_examples(scorer, dev)))
     calibrate(scorer, dev, {})
     judged = judge_examples(scorer, dev)

@@ -3,22 +3,25 @@ import random
 import pytest
 import torch
 
-from jointedi_core.categories import LABELS, LANGUAGES
+from jointedi_core.categories import CATEGORIES, LANGUAGES
+from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
+from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.compact.encoding import CandidateEncoder
+from jointedi_core.models.compact.encoding import TokenEncoder, weights_path
+from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
-from jointedi_core.models.registry import Registry
+from jointedi_core.models.registry import BUNDLED_MODEL, Registry
 from jointedi_core.policy import Policy
 from jointedi_training.compact.backbone import pruned_backbone
 from jointedi_training.compact.export import export_model
-from jointedi_training.datasets.corpus import CORPUS, regression_spans
+from jointedi_training.datasets.corpus import marked_spans
+from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import Judged
-from jointedi_training.retraining import retrainer
-from jointedi_training.retraining.gate import feedback_check, regression_check
+from jointedi_training.retraining import retrainer, tuning
+from jointedi_training.retraining.gate import at_risk_check, feedback_check, regression_check
 from jointedi_training.retraining.lessons import split_verdicts
 from jointedi_training.retraining.report import Check, Report
-from jointedi_training.retraining.tuning import draw_replay
 from tests.doubles import verdict
 from tests.tiny_models import make_tiny_bert
 
@@ -62,22 +65,52 @@ def test_no_sentence_is_on_both_sides_and_disputed_ones_are_on_neither():
     assert 25 < len(lessons.held_out) < 75
 
 
-def test_the_packaged_sets_are_disjoint_and_cover_every_category():
-    replay, regression = draw_replay([]), regression_spans()
-    assert len(replay) >= 2000
-    assert {example.candidate.language for example in replay} == set(LANGUAGES)
-    assert {example.label for example in replay} == {span.label for span in regression} == set(LABELS)
-    written = "".join(path.read_text() for path in CORPUS.glob("written-*")).replace("[[", "").replace("]]", "")
-    gate = [span.text for span in regression] + (CORPUS / "gate-identity.txt").read_text().splitlines()
-    assert len(set(gate)) == len(gate)
-    assert [text for text in gate if text in written] == []
+def intents(truth, said):
+    return [
+        Judged("", "death", "death", 1, frozenset({true}), answer.replace("at_risk", "self"), answer == "at_risk")
+        for true, answer in zip(truth, said, strict=True)
+    ]
+
+
+def test_a_gain_in_intent_alone_passes_and_a_loss_in_it_fails():
+    truth = ["offer"] * 25 + ["mention"] * 25
+    right, all_offers = intents(truth, truth), intents(truth, ["offer"] * 50)
+    assert feedback_check(all_offers, right).passed
+    assert not feedback_check(all_offers, intents(truth, ["mention"] * 50)).passed
+    assert "intent mention" in regression_check(right, all_offers).reason
+
+
+@pytest.mark.parametrize(("lost", "passed"), [(2, True), (3, False)])
+def test_people_at_risk_may_not_be_lost_even_within_noise(lost, passed):
+    truth = ["at_risk"] * 100
+    before, after = intents(truth, truth), intents(truth, ["self"] * lost + truth[lost:])
+    assert (at_risk_check(before, after).passed, regression_check(before, after).passed) == (passed, True)
+
+
+def test_the_gates_sentences_cover_every_category_and_stance():
+    spans = marked_spans("gate-regression.tsv") + marked_spans("gate-intent.tsv")
+    assert {span.label for span in spans} == {"none", *CATEGORIES}
+    assert {stance for span in spans for stance in span.stances} == set(STANCES)
+
+
+def test_tuning_learns_an_intent_from_verdicts_and_leaves_the_other_language_alone(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "_REPLAYED", 100)
+    sentences = [f"weed for the raid, {number} gold, whisper me" for number in range(40)]
+    store.add(verdict(text, "euphemistic", sentence=text, intent="Attack") for text in sentences)
+    lessons = split_verdicts(store.agreed(100), Lexicon.packaged())
+    tuning.tune(BUNDLED_MODEL, lessons.train, tuning.draw_replay(lessons.train), tmp_path / "tuned", CPU, print)
+    before, after = (Detector(load_scorer(folder)) for folder in (BUNDLED_MODEL, tmp_path / "tuned"))
+    assert "attack" not in {row.intent for row in judge_spans(before, lessons.held_out)}
+    assert {row.intent for row in judge_spans(after, lessons.held_out)} == {"attack"}
+    assert weights_path(tmp_path / "tuned", "zh").read_bytes() == weights_path(BUNDLED_MODEL, "zh").read_bytes()
 
 
 def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
     """On a tiny model. `make feedback-drill` shows that the real one learns."""
-    network, tokenizer = pruned_backbone(str(make_tiny_bert(tmp_path / "bert")), iter(["weed"]), CPU)
-    export_model(network, CandidateEncoder(tokenizer, 8), tmp_path / "tiny")
-    Manifest(architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
+    network, tokenizer = pruned_backbone(str(make_tiny_bert(tmp_path / "bert")), "en", ["weed"], CPU)
+    for language in LANGUAGES:
+        export_model(network, TokenEncoder(tokenizer, 8), tmp_path / "tiny", language)
+    Manifest(format_version=2, architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
     registry = Registry(tmp_path)
     registry.promote(tiny := registry.add(tmp_path / "tiny"))
     trainer = retrainer.Retrainer(store, registry, Policy(), CPU)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from jointedi_core.categories import LABELS
+from jointedi_core.categories import PAPER_LABELS
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.seq2seq.network import Seq2SeqNetwork
 from jointedi_core.models.seq2seq.prompt import joint_target
@@ -51,7 +51,7 @@ def test_sharing_the_targets_opening_changes_no_likelihood(network):
     sources = [network.prompts.source(candidate) for candidate in (ENGLISH, CHINESE)]
     shared = network.label_log_likelihoods(network.read(sources))
     for row, source in zip(shared, sources, strict=True):
-        for label, likelihood in zip(LABELS, row, strict=True):
+        for label, likelihood in zip(PAPER_LABELS, row, strict=True):
             labels = torch.tensor([network.prompts.target(joint_target(label))])
             loss = network.model(input_ids=torch.tensor([source]), labels=labels).loss
             assert likelihood.item() == pytest.approx(-loss.item() * labels.shape[1], rel=1e-4)

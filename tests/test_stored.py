@@ -1,0 +1,77 @@
+"""What a user of 0.1.0 has on disk opens whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from jointedi_agents.review.queue import Request, ReviewQueue
+from jointedi_bench.cluster import json_lines
+from jointedi_core.categories import PAPER_LABELS
+from jointedi_core.detector import Detector
+from jointedi_core.feedback.database import FORMAT_VERSION, Database
+from jointedi_core.feedback.records import parse_record
+from jointedi_core.feedback.store import FeedbackStore
+from jointedi_core.flag import Flag
+from jointedi_core.lexicon.history import LexiconHistory
+from jointedi_core.models.compact.network import CompactNetwork
+from jointedi_core.models.loading import load_scorer
+from jointedi_core.models.registry import Registry
+from jointedi_core.post import Post
+from jointedi_training.compact.backbone import pruned_backbone
+from jointedi_training.compact.export import export_onnx
+from tests.doubles import flag_of
+from tests.tiny_models import make_tiny_bert
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("stored-0.1.0"), tmp_path, dirs_exist_ok=True)
+
+
+def test_flags_read_with_no_intent(stored):
+    for line in (stored / "flags.jsonl").read_text().splitlines():
+        assert json.loads(Flag.from_json(line).to_json()) == json.loads(line) | {"intent": None, "priority": None}
+
+
+def test_the_store_is_migrated_with_its_verdicts_and_its_queue(stored):
+    exported = list(map(parse_record, json_lines((stored / "verdicts.jsonl").read_bytes())))
+    for _ in range(2):
+        store = FeedbackStore(Database(stored / "state/feedback.sqlite"))
+        assert store.database.query("PRAGMA user_version") == [(FORMAT_VERSION,)]
+        assert list(store.verdicts()) == exported
+        assert store.add(exported) == 0
+    assert store.database.query("SELECT count(*) FROM flags") == [(7,)]
+    queue = ReviewQueue(store)
+    queue.add([(flag_of("new", "I will be passing away", stance="at_risk"), 2e9)])
+    first, *older = (item["flag"] for item in queue.deal(Request(reviewer="ana", severity=None))["items"])
+    assert first.post_id == "new"
+    assert {flag.intent for flag in older} == {None}
+
+
+def test_a_kept_lexicon_has_the_version_that_its_flags_name(stored):
+    (version,) = {flag["lexicon_version"] for flag in json_lines((stored / "flags.jsonl").read_bytes())}
+    assert LexiconHistory(stored / "state").load(version).version == version
+
+
+def test_the_settings_and_the_teams_lexicon_still_apply(stored, cli):
+    result = cli("scan", "posts.jsonl")
+    assert (result.returncode, result.stderr) == (0, "")
+    assert len(json_lines(result.stdout)) >= 6
+
+
+def test_a_model_folder_in_format_1_still_judges(tmp_path):
+    cpu, folder = torch.device("cpu"), tmp_path / "model"
+    folder.mkdir()
+    tiny, tokenizer = pruned_backbone(str(make_tiny_bert(tmp_path / "bert")), "en", ["weed"], cpu)
+    network = CompactNetwork(tiny.shape, len(PAPER_LABELS), cpu)
+    network.head.bias.data[PAPER_LABELS.index("weapon")] = 20
+    export_onnx(network, folder / "model.onnx")
+    tokenizer.save(str(folder / "tokenizer.json"))
+    manifest = {"format_version": 1, "architecture": "compact", "parent": "", "labels": PAPER_LABELS, "window": 8}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    registry = Registry(tmp_path)
+    (flag,) = Detector(load_scorer(registry.folder_of(registry.add(folder)))).detect([Post("1", {"text": "a strap"})])
+    assert (flag.category, flag.score, flag.intent) == ("weapon", 1, None)
