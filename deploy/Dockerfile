@@ -4,7 +4,7 @@ WORKDIR /source
 COPY . .
 
 FROM source AS cpu-build
-RUN sh deploy/install.sh /opt/jointedi .
+RUN sh deploy/install.sh /opt/jointedi .[registry]
 
 # torch brings its own CUDA libraries, and the container runtime the driver.
 FROM source AS cuda-build

@@ -13,11 +13,12 @@ from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import STDIN, decoded, open_bytes
 from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
+from jointedi_core.inputs.spreadsheet_ids import ROUNDED
 from jointedi_core.inputs.values import FileRecord
 from jointedi_core.settings import EncodingSettings, MappingSettings
 
 SOME_RECORDS_FAILED = 3
-PostFile = Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, gzipped or not; - is stdin.")]
+PostFile = Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, compressed or not; - is stdin.")]
 _SHOW_PROGRESS_FROM_BYTES = 200_000
 _BATCH_CHARACTERS = 400_000
 _CHARACTERS_PER_RECORD = 100
@@ -67,6 +68,10 @@ class PostSource:
         complain(f"{self.path}, {record.place}: {problem}.")
 
     def finish(self) -> None:
+        if self._reader.rounded_ids:
+            complain(f"In {self.path}, {ROUNDED}. Those posts have their line number added to the id.")
+        if slip := self._reader.named.slip():
+            raise JointEDIError(f"In {self.path}, {slip}.")
         if self._other_fields and not self._has_posts:
             raise JointEDIError(f"In {self.path}, {no_text_message(self._other_fields)}.")
         if self._failures:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import orjson
 
@@ -11,10 +12,12 @@ from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
-from jointedi_core.limits import CANDIDATES_PER_POST, HITS_PER_TEXT, POST_CHARACTERS
+from jointedi_core.lexicon.matcher import OTHER_LANGUAGE, SAME_CONTEXT
+from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
 from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.spreading import spread
 
 _DIGEST_BYTES = 16
 
@@ -27,6 +30,15 @@ class Occurrence:
     candidate: Candidate
     # Of the field's text, so that an edited post gets new flag ids.
     text_digest: str
+    cut_short: bool
+
+
+class Found(NamedTuple):
+    occurrences: list[Occurrence]
+    # Only a part of the post's terms is among them.
+    cut_short: bool
+    # A term was passed over, since the words round it are neither English nor Chinese.
+    other_language: bool
 
 
 class Detector:
@@ -39,21 +51,30 @@ class Detector:
 
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
-        occurrences = [occurrence for post in posts for occurrence in self.find(post)]
+        occurrences = [occurrence for post in posts for occurrence in self.find(post).occurrences]
         return self.flags(occurrences, self.score(occurrences))
 
-    def find(self, post: Post) -> list[Occurrence]:
+    def find(self, post: Post, most: int = CANDIDATES_PER_POST) -> Found:
+        """Of a post with more than `most` terms, a part that is spread over its distinct terms."""
         if post.characters > POST_CHARACTERS:
             raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
-        occurrences: list[Occurrence] = []
+        wanted: list[tuple[str, Match]] = []
+        cut_short = other_language = False
         for field, text in post.texts.items():
-            found = self.lexicon.matcher.find(text, HITS_PER_TEXT)
-            matches = list(filter(self.policy.needs_model, found))
-            if len(occurrences) + len(matches) > CANDIDATES_PER_POST:
-                raise UnreadableRecord(f"it holds more terms than the limit of {CANDIDATES_PER_POST:,} a post")
-            digest = _digest(text) if matches else ""
-            occurrences += (Occurrence(post, field, match, match.candidate(text), digest) for match in matches)
-        return occurrences
+            examined = self.lexicon.matcher.examine(text, post.languages)
+            cut_short |= examined.cut_short
+            for match in examined.matches:
+                other_language |= match.set_aside.startswith(OTHER_LANGUAGE)
+                if not match.set_aside and self.policy.needs_model(match):
+                    wanted.append((field, match))
+        if len(wanted) > most:
+            cut_short, wanted = True, _part_of(post, wanted, most)
+        digests = {field: _digest(post.texts[field]) for field in {field for field, _ in wanted}}
+        occurrences = [
+            Occurrence(post, field, match, match.candidate(post.texts[field]), digests[field], cut_short)
+            for field, match in wanted
+        ]
+        return Found(occurrences, cut_short, other_language)
 
     def score(self, occurrences: Sequence[Occurrence]) -> list[Judgement]:
         return self.scorer.score([occurrence.candidate for occurrence in occurrences]) if occurrences else []
@@ -106,7 +127,18 @@ class Detector:
             lexicon_version=self.lexicon.version,
             intent=decision.intent,
             priority=decision.priority,
+            platform_ids=post.platform_ids,
+            cut_short=occurrence.cut_short,
         )
+
+
+def _part_of(post: Post, matches: list[tuple[str, Match]], most: int) -> list[tuple[str, Match]]:
+    def context(found: tuple[str, Match]) -> str:
+        field, match = found
+        return post.texts[field][max(0, match.start - SAME_CONTEXT) : match.end + SAME_CONTEXT]
+
+    chosen = spread(matches, most, lambda found: found[1].entries[0].term, context)
+    return sorted(chosen, key=lambda found: (found[0], found[1].start))
 
 
 def _digest(value: object) -> str:

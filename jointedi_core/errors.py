@@ -11,8 +11,12 @@ class UnreadableRecord(JointEDIError):
     """One record cannot be judged. The others still are."""
 
 
-class ScorerUnavailable(JointEDIError):
-    """The model cannot be reached or is overloaded. The same call may succeed later."""
+class Unavailable(JointEDIError):
+    """A service is away, and no record is at fault. The same call may succeed later."""
+
+
+class ScorerUnavailable(Unavailable):
+    """The model cannot be reached or is overloaded."""
 
 
 def reason_for(failure: Exception) -> str:

@@ -33,8 +33,9 @@ class Explanation:
 
 def explain(detector: Detector, posts: Sequence[Post]) -> Iterator[Explanation]:
     """One for each match, those set aside too, and one for each post that has none."""
+    examine = detector.lexicon.matcher.examine
     examined = [
-        [(field, match) for field, text in post.texts.items() for match in detector.lexicon.matcher.examine(text)]
+        [(field, match) for field, text in post.texts.items() for match in examine(text, post.languages).matches]
         for post in posts
     ]
     asked = [

@@ -1,5 +1,6 @@
 """The record that moderators receive. docs/flags.md describes each field."""
 
+import dataclasses
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -50,6 +51,8 @@ class Flag:
     intent: Intent | None = None
     # None only in a flag that 0.1 wrote.
     priority: float | None = None
+    platform_ids: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    cut_short: bool = False
 
     @property
     def rank(self) -> float:

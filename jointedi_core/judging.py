@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from jointedi_core.detector import Detector, Occurrence
-from jointedi_core.errors import JointEDIError, ScorerUnavailable, UnreadableRecord, reason_for
+from jointedi_core.errors import JointEDIError, ScorerUnavailable, reason_for
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.limits import CANDIDATES_PER_RECORD
@@ -20,6 +20,9 @@ class Outcome:
     occurrences: list[Occurrence] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
+    # How many of its posts were judged in part, and how many had a term in a language that we do not cover.
+    cut_short: int = 0
+    other_language: int = 0
 
 
 @dataclass(slots=True)
@@ -32,10 +35,15 @@ class Tally:
     failed: int = 0
     candidates: int = 0
     flags: int = 0
+    # Posts.
+    cut_short: int = 0
+    other_language: int = 0
 
     def __str__(self) -> str:
         outcomes = f"{self.judged:,} judged, {self.skipped:,} skipped as no post, {self.failed:,} failed"
-        return f"{self.records:,} records: {outcomes}. {self.flags:,} flags."
+        gaps = {"were judged in part": self.cut_short, "had a term in another language": self.other_language}
+        notes = "".join(f" {count:,} posts {gap}." for gap, count in gaps.items() if count)
+        return f"{self.records:,} records: {outcomes}. {self.flags:,} flags.{notes}"
 
     def add(self, outcome: Outcome) -> None:
         self.records += 1
@@ -45,6 +53,8 @@ class Tally:
             self.judged += 1
             self.candidates += len(outcome.occurrences)
             self.flags += len(outcome.flags)
+            self.cut_short += outcome.cut_short
+            self.other_language += outcome.other_language
         else:
             self.skipped += 1
 
@@ -60,7 +70,7 @@ def find_terms(detector: Detector, readings: Sequence[Reading]) -> list[Outcome]
     outcomes = [Outcome(reading, reading.problem) for reading in readings]
     for outcome in outcomes:
         try:
-            outcome.occurrences = _find(detector, outcome.reading)
+            _find(detector, outcome)
         except Exception as failure:
             outcome.problem = reason_for(failure)
     return outcomes
@@ -71,13 +81,19 @@ def judge_terms(detector: Detector, outcomes: Sequence[Outcome]) -> None:
     _score(detector, [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem])
 
 
-def _find(detector: Detector, reading: Reading) -> list[Occurrence]:
-    occurrences: list[Occurrence] = []
-    for post in reading.posts:
-        occurrences += detector.find(post)
-        if len(occurrences) > CANDIDATES_PER_RECORD:
-            raise UnreadableRecord(f"it holds more terms than the limit of {CANDIDATES_PER_RECORD:,} a record")
-    return occurrences
+def _find(detector: Detector, outcome: Outcome) -> None:
+    posts = outcome.reading.posts
+    found = list(map(detector.find, posts))
+    if sum(len(each.occurrences) for each in found) > CANDIDATES_PER_RECORD:
+        # Each post keeps an equal share, so that a padded one costs its neighbours nothing.
+        share = max(1, CANDIDATES_PER_RECORD // sum(bool(each.occurrences) for each in found))
+        found = [
+            detector.find(post, share) if len(each.occurrences) > share else each
+            for post, each in zip(posts, found, strict=True)
+        ]
+    outcome.occurrences = [occurrence for each in found for occurrence in each.occurrences]
+    outcome.cut_short = sum(each.cut_short for each in found)
+    outcome.other_language = sum(each.other_language for each in found)
 
 
 def _score(detector: Detector, outcomes: list[Outcome]) -> None:

@@ -1,4 +1,4 @@
-"""The stated limits. Each is well above what platforms send; past one, input is refused, never cut."""
+"""The stated limits. Each is well above what platforms send; past one, input is refused, unless it says otherwise."""
 
 # Kafka's own default is 1 MB, and a record may have been compressed to fit that.
 RECORD_BYTES = 4 * 2**20
@@ -7,9 +7,10 @@ RECORD_NESTING = 64
 JSON_DOCUMENT_BYTES = 64 * 2**20
 # Mastodon allows 500 characters, X 25,000 and Reddit 40,000.
 POST_CHARACTERS = 200_000
-CANDIDATES_PER_POST = 2_000
-# Before overlaps and parts of other words are set aside. It keeps a refusal quick.
-HITS_PER_TEXT = 10_000
+# Past these three, a part is judged, and its flags say so.
+CANDIDATES_PER_POST = 500
+# Before overlaps and parts of other words are set aside.
+HITS_PER_TEXT = 4_000
 # A record may be an array of posts.
 CANDIDATES_PER_RECORD = 10_000
 # The id, author, link, time and passed-through fields, which every flag of the post repeats.

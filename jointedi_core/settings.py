@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from jointedi_core.inputs.files import DEFAULT_ENCODING
 
+Layout = Literal["plain", "activitypub", "bluesky", "mastodon", "reddit", "x"]
 Device = Literal["auto", "cpu", "cuda"]
 
 
@@ -70,6 +71,11 @@ class ModelSettings(StateSettings):
 
 class MappingSettings(Settings):
     text_field: list[str] = Field([], description="A text's name or JMESPath, for a layout that is not built in.")
+    html_field: list[str] = Field([], description="Likewise, for a text that is HTML.")
+    posts_field: str | None = Field(
+        None, description="Where a record keeps its list of posts. The other fields are then those of each post."
+    )
+    layout: Layout | None = Field(None, description="Read every post as this platform's, whatever its keys.")
     id_field: str | None = Field(None, description="The name or JMESPath of the post's id.")
     author_field: str | None = Field(None, description="The name or JMESPath of the author's id.")
     pass_field: list[str] = Field([], description="A field to copy into each flag's `passthrough`.")

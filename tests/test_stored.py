@@ -25,6 +25,8 @@ from jointedi_training.compact.export import export_onnx
 from tests.doubles import flag_of
 from tests.tiny_models import make_tiny_bert
 
+ADDED = {"intent": None, "priority": None, "platform_ids": {}, "cut_short": False}
+
 
 @pytest.fixture
 def stored(tmp_path):
@@ -33,7 +35,7 @@ def stored(tmp_path):
 
 def test_flags_read_with_no_intent(stored):
     for line in (stored / "flags.jsonl").read_text().splitlines():
-        assert json.loads(Flag.from_json(line).to_json()) == json.loads(line) | {"intent": None, "priority": None}
+        assert json.loads(Flag.from_json(line).to_json()) == json.loads(line) | ADDED
 
 
 def test_the_store_is_migrated_with_its_verdicts_and_its_queue(stored):

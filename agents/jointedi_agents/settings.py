@@ -133,6 +133,25 @@ class MetricsSettings(Settings):
     metrics_host: str = Field("127.0.0.1", description="The address that --metrics-port listens on.")
 
 
+class RegistrySettings(CleartextSettings):
+    schema_registry: str | None = Field(
+        None, pattern=f"^{_URL}$", description="A schema registry's URL, for posts in Avro or Protobuf."
+    )
+    registry_username: str | None = Field(None, description="For that registry, or its API key.")
+    registry_password: SecretStr | None = Field(None, description="For that registry. Best given as a variable.")
+    registry_ca: Path | None = Field(None, description="PEM file of the CA that signed the registry's certificate.")
+    registry_cert: Path | None = Field(None, description="PEM certificate, for mutual TLS with the registry.")
+    registry_key: Path | None = Field(None, description="That certificate's PEM key, if in a file of its own.")
+
+    @model_validator(mode="after")
+    def _whole_login(self) -> Self:
+        if bool(self.registry_username) != bool(self.registry_password):
+            raise ValueError("a login needs both --registry-username and --registry-password")
+        if "@" in (self.schema_registry or ""):
+            raise ValueError("give the registry's login as --registry-username and --registry-password")
+        return self
+
+
 def _fits_a_header(token: SecretStr) -> SecretStr:
     if not re.fullmatch("[!-~]+", token.get_secret_value()):
         raise ValueError("a token is printable ASCII with no spaces")

@@ -63,7 +63,9 @@ def fuzz_reader(rng: random.Random) -> None:
         at = rng.randrange(len(record) + 1)
         record[at : at + rng.randrange(3)] = rng.choice(_BYTES) * rng.choice((1, 1, 1, 70, 3000))
     reader = rng.choice(_READERS)
-    reading = reader.read_record(bytes(record), rng.choice((None, b"\xff")), "posts", 0, 0)
+    reading = reader.read_record(
+        bytes(record), rng.choice((None, b"\xff")), {"topic": "posts", "partition": 0, "offset": 0}
+    )
     for post in reading.posts:
         # Each must be fit to send on.
         "".join([post.id, *post.texts, *post.texts.values()]).encode()
@@ -84,7 +86,7 @@ def fuzz_folding(rng: random.Random) -> None:
         piece = "".join(rng.choices((*_PIECES, anything, *characters[:9]), k=rng.randint(1, 2)))
         characters.insert(rng.randint(0, len(characters)), piece * rng.choices((1, 3, 300), (90, 9, 1))[0])
     text = "".join(characters)
-    for match in lexicon.matcher.examine(text):
+    for match in lexicon.matcher.examine(text).matches:
         if not 0 <= match.start < match.end <= len(text):
             raise AssertionError(f"{match.start} to {match.end} is no span of {text!r}")
         match.candidate(text)

@@ -8,6 +8,7 @@ from jointedi_agents.settings import (
     MetricsSettings,
     NewTopicSettings,
     ProcessSettings,
+    RegistrySettings,
     RemoteSettings,
     SampleSettings,
     StartSettings,
@@ -25,6 +26,7 @@ def run(
     start: StartSettings,
     batch: BatchSettings,
     mapping: MappingSettings,
+    registry: RegistrySettings,
     lexicon: LexiconSettings,
     policy: Policy,
     model: ModelSettings,
@@ -40,7 +42,21 @@ def run(
     from jointedi_agents.stream.settings import StreamSettings
 
     settings = StreamSettings(
-        kafka, topics, new_topics, group, start, batch, mapping, lexicon, policy, model, remote, cache, samples, metrics
+        kafka,
+        topics,
+        new_topics,
+        group,
+        start,
+        batch,
+        mapping,
+        lexicon,
+        policy,
+        model,
+        remote,
+        cache,
+        samples,
+        metrics,
+        registry,
     )
     if scale.processes > 1:
         raise typer.Exit(run_agents(settings, scale.processes))

@@ -63,6 +63,6 @@ def scan(
     for flag in choice.chosen(flags()):
         write(flag)
     sys.stdout.flush()
-    if sys.stderr.isatty():
+    if sys.stderr.isatty() or tally.cut_short:
         print(tally, file=sys.stderr)
     source.finish()

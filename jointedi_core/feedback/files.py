@@ -11,12 +11,14 @@ from jointedi_core.feedback import label_studio
 from jointedi_core.feedback.records import Erasure, Feedback, parse_record
 from jointedi_core.inputs.files import kind_of, open_text
 from jointedi_core.inputs.spans import whole_number
+from jointedi_core.inputs.spreadsheet_ids import ROUNDED, is_rounded, without_point
 from jointedi_core.inputs.tables import SpreadsheetWriter, column_name, from_cell
 from jointedi_core.inputs.times import parse_time
 from jointedi_core.inputs.values import TABLE_KINDS, FileRecord, values_in
 
 FileFormat = Literal["jsonl", "csv", "label-studio"]
 _NUMBERS = ("schema", "start", "end", "sentence_start")
+_IDS = ("post_id", "author_id")
 _AS_TYPED = ("sentence", "text")
 
 
@@ -56,6 +58,10 @@ def _tidied(row: Any, is_table: bool) -> Any:
         name = column_name(heading)
         if is_table:
             value = from_cell(value if name in _AS_TYPED else value.strip())
+        if is_table and name in _IDS:
+            if is_rounded(value):
+                raise UnreadableRecord(ROUNDED)
+            value = without_point(value)
         if value not in (None, ""):
             fields[name] = value
     if isinstance(fields.get("reviewed_at"), str):

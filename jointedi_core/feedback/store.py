@@ -45,6 +45,13 @@ class FeedbackStore:
             self._erase_post(post_id)
         return not self._is_erased(key_of("post", post_id), when)
 
+    def note_alias(self, post_id: str, alias: str) -> None:
+        """To erase the alias, before or after this, is to erase the post."""
+        if self._is_erased(key_of("post", alias), math.inf):
+            self._erase_post(post_id)
+        elif not self._is_erased(key_of("post", post_id), math.inf):
+            self.database.query("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, post_id)
+
     def spelt_out(self, erasure: Erasure) -> list[Erasure]:
         """With one more for each of an author's posts: another store may not know who wrote them."""
         return [erasure, *(Erasure(erased_at=erasure.erased_at, post_id=post) for post in self._posts_of(erasure))]
@@ -120,8 +127,12 @@ class FeedbackStore:
 
     def _erase_post(self, post_id: str) -> int:
         self._remember(key_of("post", post_id), math.inf)
+        others = self.database.query("DELETE FROM aliases WHERE alias = ? RETURNING post_id", post_id)
+        self.database.query("DELETE FROM aliases WHERE post_id = ?", post_id)
+        elsewhere = sum(self._erase_post(other) for (other,) in others)
         verdicts = self.database.query("DELETE FROM verdicts WHERE post_id = ? RETURNING 1", post_id)
-        return len(verdicts + self.database.query("DELETE FROM flags WHERE post_id = ? RETURNING 1", post_id))
+        flags = self.database.query("DELETE FROM flags WHERE post_id = ? RETURNING 1", post_id)
+        return elsewhere + len(verdicts) + len(flags)
 
     def _remember(self, subject: bytes, until: float) -> None:
         sql = "INSERT INTO erasures VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"

@@ -10,7 +10,8 @@ import orjson
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.limits import RECORD_BYTES, RECORD_NESTING
 
-_CONFLUENT_HEADER_BYTES = 5
+# By its first byte, how long it is: with a schema's number, or with its GUID.
+CONFLUENT_FRAMING = {b"\0": 5, b"\1": 17}
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # orjson would round such an id to a float.
 _PAST_64_BITS = re.compile(r":\s?[0-9]{20}")
@@ -23,16 +24,22 @@ def decode_record(value: bytes) -> Any:
     if len(value) > RECORD_BYTES:
         raise UnreadableRecord(TOO_LARGE)
     if value.startswith(b"Obj\x01"):
-        raise UnreadableRecord("it is an Avro container; send JSON")
-    if value.startswith(b"\0"):
-        value = value[_CONFLUENT_HEADER_BYTES:]
+        raise UnreadableRecord("it is an Avro container file; send each record by itself")
+    if framing := CONFLUENT_FRAMING.get(value[:1]):
+        value = value[framing:]
         if not value.lstrip().startswith((b"{", b"[")):
-            raise UnreadableRecord("it has Confluent framing round Avro or Protobuf; send JSON or JSON Schema")
+            raise UnreadableRecord("it has Confluent framing round Avro or Protobuf; give --schema-registry")
+    return decode_json(decode_text(value))
+
+
+def decode_text(value: bytes) -> str:
     try:
         # A client that cut an emoji in two may have encoded the half that it kept.
-        return decode_json(value.decode("utf-8-sig", "surrogatepass"))
+        return _LONE_SURROGATE.sub("\ufffd", value.decode("utf-8-sig", "surrogatepass"))
     except UnicodeDecodeError:
-        raise UnreadableRecord("it is not UTF-8; send JSON in UTF-8, not Avro or Protobuf") from None
+        raise UnreadableRecord(
+            "it is not UTF-8; send JSON in UTF-8, or give --schema-registry for Avro or Protobuf"
+        ) from None
 
 
 def decode_json(text: str, outer_levels: int = 0) -> Any:

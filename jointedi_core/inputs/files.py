@@ -1,7 +1,7 @@
 """Opening a user's file as text."""
 
-import gzip
 import io
+import lzma
 import re
 import sys
 import zlib
@@ -10,10 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+import xopen as compression
+
 from jointedi_core.errors import JointEDIError
 
 # UTF-8, with or without the byte-order mark that spreadsheets write.
 DEFAULT_ENCODING = "utf-8-sig"
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$")
+_NOT_TEXT = ("xlsx", "xls", "ods", "numbers", "parquet", "avro", "zip", "7z", "rar", "tar", "tgz", "docx", "pdf")
+# xopen takes the quickest library that it finds for each format, and each has an error of its own.
+_LIBRARIES = {"zstd": "ZstdError", "isal_zlib": "error", "zlib_ng": "error"}
+_UNPACKING_ERRORS = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError),
+    *(getattr(module, error) for name, error in _LIBRARIES.items() if (module := getattr(compression, name, None))),
+)
 STDIN = Path("-")
 # NUL is what UTF-16 looks like to UTF-8.
 UNDECODED = re.compile("[\udc80-\udcff\0]")
@@ -36,13 +46,16 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def decoded(raw: BinaryIO, path: Path, encoding: str) -> Iterator[TextIO]:
     """Bytes that do not decode come through as UNDECODED, so that they cost one line and not the file."""
+    if kind_of(path) in _NOT_TEXT:
+        raise JointEDIError(f"{path} is a .{kind_of(path)} file; save it as CSV or JSON Lines.")
     try:
-        unpacked = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
-        yield io.TextIOWrapper(unpacked, encoding, "surrogateescape", newline="")
+        yield io.TextIOWrapper(compression.xopen(raw, "rb", threads=0), encoding, "surrogateescape", newline="")
     except UnicodeError:
         raise JointEDIError(f"{path}: {WRONG_ENCODING}.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise JointEDIError(f"{path} is not a whole gzip file; fetch it again, or drop .gz from its name.") from None
+    except BrokenPipeError:
+        raise
+    except _UNPACKING_ERRORS as error:
+        raise JointEDIError(f"Cannot read {path} to its end ({error}); fetch it again, or check its name.") from None
 
 
 @contextmanager
@@ -53,4 +66,4 @@ def open_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
 
 def kind_of(path: Path) -> str:
     """The extension that says what is inside: `csv` for `Posts.CSV.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix.lstrip(".")
+    return Path(_PACKED.sub("", path.name.lower())).suffix.lstrip(".")

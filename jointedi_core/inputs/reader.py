@@ -1,152 +1,198 @@
-"""A record of any layout to its posts."""
+"""A record of any layout to its events."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-import jmespath
 import orjson
 
-from jointedi_core.errors import UnreadableRecord, reason_for
-from jointedi_core.inputs.decoding import decode_record
-from jointedi_core.inputs.envelopes import TEXT_KEYS, Record, contents_of
-from jointedi_core.inputs.layouts import as_identifier, is_private, plain_post, posts_in, texts_of
+from jointedi_core.errors import JointEDIError, Unavailable, UnreadableRecord, reason_for
+from jointedi_core.inputs.adapters import ADAPTERS, BY_NAME, ENVELOPES, cloudevents, plain, wrappers
+from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, detail, first
+from jointedi_core.inputs.decoding import decode_record, decode_text
+from jointedi_core.inputs.fields import MOST_FIELDS_NAMED, NamedFields, field_paths
+from jointedi_core.inputs.files import kind_of
+from jointedi_core.inputs.spreadsheet_ids import is_rounded, without_point
 from jointedi_core.inputs.tables import column_name
-from jointedi_core.inputs.values import FileRecord, values_in
+from jointedi_core.inputs.values import TABLE_KINDS, FileRecord, values_in
 from jointedi_core.limits import POST_METADATA_BYTES, RECORD_NESTING
-from jointedi_core.post import Post
+from jointedi_core.post import Delete, Event, Post, as_edit
 from jointedi_core.settings import MappingSettings
 
 Source = Mapping[str, str | int]
-_MOST_FIELDS_NAMED = 20
+Headers = Mapping[str, bytes]
+# A Kafka record's value and headers to a JSON value. Raises UnreadableRecord, or Unavailable.
+Decoder = Callable[[bytes, Headers], Any]
 
 
 class Reading(NamedTuple):
-    posts: tuple[Post, ...] = ()
+    events: tuple[Event, ...] = ()
     problem: str = ""
     # For a record with no text field, the fields that it does have.
     other_fields: tuple[str, ...] = ()
 
+    @property
+    def posts(self) -> list[Post]:
+        """New and edited: what there is to judge."""
+        return [event for event in self.events if isinstance(event, Post)]
+
+
+class _Place(NamedTuple):
+    """What the envelopes round a record say of it."""
+
+    # Innermost first.
+    outer: tuple[Record, ...] = ()
+    # Those whose id, author and time stand in for the record's, since they wrap it alone.
+    own: tuple[Record, ...] = ()
+    private: bool = False
+    change: str | None = None
+    layout: str = ""
+    in_posts_field: bool = False
+
 
 def no_text_message(fields: tuple[str, ...]) -> str:
-    return f"no record has a text field, only {', '.join(fields)}; name the text with --text-field"
+    advice = "name the text with --text-field, and any list of posts with --posts-field"
+    return f"no record has a text field, only {', '.join(fields)}; {advice}"
 
 
 class PostReader:
-    def __init__(self, mapping: MappingSettings | None = None) -> None:
+    def __init__(self, mapping: MappingSettings | None = None, decode: Decoder | None = None) -> None:
         self._mapping = mapping or MappingSettings()
+        self._decode: Decoder = decode or (lambda value, _: decode_record(value))
+        self.named = NamedFields(self._mapping)
+        self.rounded_ids = 0
 
-    def read_record(self, value: bytes | None, key: bytes | None, topic: str, partition: int, offset: int) -> Reading:
-        """A record of Kafka's. One with no value is a tombstone."""
+    def read_record(
+        self, value: bytes | None, key: bytes | None, source: Source, headers: Headers | None = None
+    ) -> Reading:
+        """A record of Kafka's. One with no value is a tombstone. Raises Unavailable if a schema cannot be had now."""
+        if not value:
+            return Reading()
+        event = cloudevents.attributes_in(headers) if headers else {}
         try:
-            decoded = decode_record(value) if value else None
+            decoded = decode_text(value) if cloudevents.is_text(event) else self._decode(value, headers or {})
+        except Unavailable:
+            raise
         except Exception as failure:
             return Reading(problem=reason_for(failure))
-        fallback_id = key.decode(errors="backslashreplace") if key else f"{topic}/{partition}/{offset}"
-        return self.read(decoded, fallback_id, {"topic": topic, "partition": partition, "offset": offset})
+        fallback_id = key.decode(errors="backslashreplace") if key else "/".join(map(str, source.values()))
+        return self.read(event | {"data": decoded} if event else decoded, fallback_id, source)
 
     def read_file(self, file: TextIO, path: Path) -> Iterator[tuple[FileRecord, Reading]]:
-        columns = [column_name(name) for name in self._mapping.text_field] or TEXT_KEYS
+        columns, is_table = list(map(column_name, self.named.texts)) or TEXT_KEYS, kind_of(path) in TABLE_KINDS
         for record in values_in(file, path, columns, "; name the text with --text-field"):
-            source: Source = {"file": str(path), "line": record.number}
-            reading = Reading(problem=record.problem)
-            yield record, reading if record.problem else self.read(record.value, str(record.number), source)
+            if record.problem:
+                yield record, Reading(problem=record.problem)
+                continue
+            if is_table:
+                record = record._replace(value=self._with_ids_mended(record.value, record.number))
+            reading = self.read(record.value, str(record.number), {"file": str(path), "line": record.number})
+            # A table's first row shows all the fields that there are.
+            if is_table and len(record.value) > 1 and (slip := self.named.slip()):
+                raise JointEDIError(f"In {path}, {slip}.")
+            yield record, reading
 
     def read(self, value: Any, fallback_id: str, source: Source) -> Reading:
         other_fields: dict[str, None] = {}
-        posts = []
+        events: list[Event] = []
         try:
-            found = list(self._unwrap(value, (), other_fields))
-            for index, (post, layers) in enumerate(found):
-                if post.texts and (self._mapping.include_private or not any(map(is_private, layers))):
-                    post_id = post.id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
-                    placed = Post(post_id, post.texts, post.author_id, post.url, post.created_at, source)
-                    posts.append(self._mapped(placed, layers))
+            found = list(self._unwrap(value, _Place(), other_fields))
+            for index, (event, record, place) in enumerate(found):
+                if place.private and not self._mapping.include_private:
+                    continue
+                own_id = self.named.id_in((record, *place.outer)) or event.id or _inherited(place, first, "id")
+                post_id = own_id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
+                if isinstance(event, Delete) or place.change == "delete":
+                    events.append(Delete(post_id))
+                elif event.texts:
+                    events.append(self._placed(replace(event, id=post_id, source=source), record, place))
         except Exception as failure:
             return Reading(problem=reason_for(failure))
-        return Reading(tuple(posts), other_fields=() if found else tuple(other_fields)[:_MOST_FIELDS_NAMED])
+        return Reading(tuple(events), other_fields=() if found else tuple(other_fields)[:MOST_FIELDS_NAMED])
 
     def _unwrap(
-        self, value: Any, outer: tuple[Record, ...], other_fields: dict[str, None]
-    ) -> Iterator[tuple[Post, tuple[Record, ...]]]:
-        """Each post, with the record that it is and the envelopes round that, innermost first."""
+        self, value: Any, place: _Place, other_fields: dict[str, None]
+    ) -> Iterator[tuple[Event, Record, _Place]]:
         if isinstance(value, list):
-            for item in _flattened(value):
-                yield from self._unwrap(item, outer, other_fields)
+            for item in value:
+                yield from self._unwrap(item, place._replace(own=()), other_fields)
             return
         if value is None:
             return
         if not isinstance(value, dict):
             raise UnreadableRecord('it is not a JSON object; send one like {"id": "1", "text": "…"}')
-        if len(outer) > RECORD_NESTING:
+        if len(place.outer) > RECORD_NESTING:
             raise UnreadableRecord(f"it is wrapped deeper than the limit of {RECORD_NESTING} levels")
-        layers = (value, *outer)
-        if texts := self._named_texts(value):
-            yield plain_post(value, texts), layers
-        elif (contents := contents_of(value)) is not None:
-            yield from self._unwrap(contents, layers, other_fields)
-        elif (posts := None if self._mapping.text_field else _known_posts(value)) is not None:
-            yield from ((post, layers) for post in posts)
-        else:
-            other_fields |= dict.fromkeys(name[:40] for name in _field_paths(value))
+        adapter, record = self._adapter_for(value, place.layout)
+        if plain.is_marked_private(record) or (adapter and adapter.is_private(record)):
+            place = place._replace(private=True)
+        inner = place._replace(outer=(value, *place.outer), own=(value, *place.own), layout="")
+        if not place.in_posts_field and (posts := self.named.posts_in(value)) is not None:
+            yield from self._unwrap(posts, inner._replace(in_posts_field=True), other_fields)
+            return
+        named = self.named.texts_in(value) if self.named.texts else None
+        if named:
+            yield plain.event_of(value, named), value, place
+        is_understood = bool(named)
+        for item in adapter.read(record, place.outer) if adapter and not named else ():
+            if isinstance(item, Wrapped):
+                # A repost's id and author are not those of the post in it.
+                own = () if item.layout and adapter is not wrappers.ADAPTER else inner.own
+                inside = inner._replace(own=own, change=item.change or place.change, layout=item.layout)
+                yield from self._unwrap(item.value, inside, other_fields)
+            elif named is None or isinstance(item, Delete):
+                yield item, value, place
+            else:
+                adapter = None
+        if not (adapter or is_understood):
+            if place.change == "delete":
+                # A deleted row may be no more than its key.
+                yield Delete(first(value, "id", "post_id") or ""), value, place
+            else:
+                other_fields |= dict.fromkeys(field_paths(value))
 
-    def _named_texts(self, record: Record) -> dict[str, str]:
-        named: list[tuple[str, Any]] = []
-        for name in self._mapping.text_field:
-            found = _look_up(name, record)
-            named += [(f"{name}.{i}", text) for i, text in enumerate(found)] if type(found) is list else [(name, found)]
-        return texts_of(named)
+    def _adapter_for(self, record: Record, layout: str) -> tuple[Adapter | None, Record]:
+        """With the record as it reads it: a hand-made one may have its keys in any letter case."""
+        if layout:
+            return BY_NAME[layout], record
+        if self._mapping.layout:
+            chosen = BY_NAME[self._mapping.layout]
+            return next((a for a in (*ENVELOPES, chosen, wrappers.ADAPTER) if a.recognises(record)), chosen), record
+        if adapter := _first_to_recognise(record):
+            return adapter, record
+        tidied = {column_name(key): value for key, value in record.items()}
+        return _first_to_recognise(tidied), tidied
 
-    def _mapped(self, post: Post, layers: tuple[Record, ...]) -> Post:
-        def find(name: str | None) -> Any:
-            values = (_look_up(name, layer) for layer in layers) if name else ()
-            return next((value for value in values if value is not None), None)
-
-        mapping = self._mapping
-        if mapping.id_field or mapping.author_field or mapping.pass_field:
-            post = replace(
-                post,
-                id=as_identifier(find(mapping.id_field)) or post.id,
-                author_id=as_identifier(find(mapping.author_field)) or post.author_id,
-                passthrough={name: find(name) for name in mapping.pass_field},
-            )
+    def _placed(self, post: Post, record: Record, place: _Place) -> Post:
+        if place.own:
+            author_id = post.author_id or _inherited(place, detail, "author_id")
+            post = replace(post, author_id=author_id, created_at=post.created_at or _inherited(place, detail, "time"))
+        post = self.named.applied_to(post, (record, *place.outer))
         metadata = orjson.dumps([post.id, post.author_id, post.url, post.created_at, post.passthrough])
         if len(metadata) > POST_METADATA_BYTES:
             raise UnreadableRecord(
                 f"its id, author, link, time and passed fields are past the limit of {POST_METADATA_BYTES:,} bytes"
             )
-        return post
+        return as_edit(post) if place.change == "edit" else post
+
+    def _with_ids_mended(self, row: dict[str, str], line: int) -> dict[str, str]:
+        id_columns = [column_name(self._mapping.id_field)] if self._mapping.id_field else ["id", "post_id"]
+        for column in {*id_columns, column_name(self._mapping.author_field or ""), "author_id", "user_id"} & row.keys():
+            row[column] = without_point(row[column])
+            if column in id_columns and is_rounded(row[column]):
+                # Or posts would share an id, and a consumer drop the flags of all but one as repeats.
+                row[column] = f"{row[column].strip()}/{line}"
+                self.rounded_ids += 1
+        return row
 
 
-def _flattened(values: list[Any]) -> Iterator[Any]:
-    for value in values:
-        yield from _flattened(value) if isinstance(value, list) else [value]
+def _first_to_recognise(record: Record) -> Adapter | None:
+    for adapter in ADAPTERS:
+        if adapter.recognises(record):
+            return adapter
+    return None
 
 
-def _known_posts(record: Record) -> list[Post] | None:
-    posts = posts_in(record)
-    return posts if posts is not None else posts_in({column_name(key): value for key, value in record.items()})
-
-
-def _field_paths(record: Record) -> Iterator[str]:
-    for key, value in record.items():
-        yield from (f"{key}.{inner}" for inner in value) if isinstance(value, dict) and value else [key]
-
-
-def _look_up(name: str, record: Record) -> Any:
-    """A column called "Post body" is no JMESPath, so a plain name goes first."""
-    for key in (name, column_name(name)):
-        if key in record:
-            return record[key]
-    try:
-        return _compiled(name)(record)
-    # A filter that compares a string with a number raises TypeError.
-    except (jmespath.exceptions.JMESPathError, TypeError):
-        return None
-
-
-@lru_cache
-def _compiled(expression: str) -> Callable[[Record], Any]:
-    return jmespath.compile(expression).search
+def _inherited(place: _Place, read: Callable[[Record, str], str | None], key: str) -> str | None:
+    return next(filter(None, (read(envelope, key) for envelope in place.own)), None)

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import BinaryIO, NamedTuple
 
 from jointedi_core.errors import JointEDIError
@@ -12,6 +12,8 @@ from jointedi_core.inputs.files import UNDECODED, WRONG_ENCODING
 from jointedi_core.limits import RECORD_BYTES
 
 _SEPARATORS = ",;\t|"
+_OPEN_CELL = re.compile(r'"(?:[^"]|"")*+')
+_QUOTED_CELL = re.compile(_OPEN_CELL.pattern + '" *')
 _LINES_ABOVE_HEADER = 20
 # With any apostrophes before it, so that the guard can be told from the text.
 _NEEDS_GUARD = re.compile(r"[' ]*[=+\-@\t\r\n＝＋－＠]|'*\d{16,}$")
@@ -37,7 +39,10 @@ def read_table(lines: Iterable[str], key_columns: Sequence[str], name: str, advi
     if not any(map(str.strip, top)):
         return
     above, separator, columns = _find_header(top, key_columns, name, advice)
-    reader = csv.reader(chain(top[above + 1 :], lines), delimiter=separator, skipinitialspace=True, strict=True)
+    body: Iterable[str] = chain(top[above + 1 :], lines)
+    if separator == "\t" and len(columns) > 1:
+        body = _with_stray_quotes_as_text(body, len(columns))
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         line = above + reader.line_num + 2
         try:
@@ -52,6 +57,22 @@ def read_table(lines: Iterable[str], key_columns: Sequence[str], name: str, advi
             yield Row(line, {}, problem)
         elif any(map(str.strip, cells)) and list(map(column_name, cells))[: len(columns)] != columns:
             yield Row(line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
+
+
+def _with_stray_quotes_as_text(lines: Iterable[str], width: int) -> Iterator[str]:
+    """Most programs write TSV with no quoting, so a post that opens with a quote need not be a quoted cell."""
+    for line, following in pairwise(chain(lines, ["\t" * (width - 1)])):
+        if '"' not in line or len(cells := line.rstrip("\r\n").split("\t")) != width:
+            yield line
+        elif _OPEN_CELL.fullmatch(cells[-1]) and following.count("\t") < width - 1:
+            # It goes on in the next line, which is no row.
+            yield line
+        else:
+            stray = (cell.startswith('"') and not _QUOTED_CELL.fullmatch(cell) for cell in cells)
+            quoted = (
+                '"' + cell.replace('"', '""') + '"' if odd else cell for cell, odd in zip(cells, stray, strict=True)
+            )
+            yield "\t".join(quoted) + "\n"
 
 
 def _problem_with(cells: list[str], width: int, separator: str) -> str:

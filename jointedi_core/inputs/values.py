@@ -16,6 +16,7 @@ from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
 _HALF_AN_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _JSON_KINDS = ("json", "jsonl", "ndjson")
 TABLE_KINDS = ("csv", "tsv", "tab")
+_SCRIPT = re.compile(r"window\.YTD\.[\w.]+ = ")
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*(?:["}]|$)|\[\s*(?:[{"\]]|$))')
 # An array; or an object whose first line ends where no whole record can.
 _OPENS_DOCUMENT = re.compile(r"\s*(?:\[|\{(?:.*[\[{,])?\s*$)")
@@ -42,8 +43,6 @@ def read_values(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[FileRe
 def values_in(file: TextIO, path: Path, text_columns: Sequence[str], advice: str = "") -> Iterator[FileRecord]:
     """The extension tells a table. Otherwise the first line tells JSON from plain text."""
     kind = kind_of(path)
-    if kind in ("xlsx", "xls", "ods", "parquet", "avro", "zip"):
-        raise JointEDIError(f"{path} is a .{kind} file; save it as CSV or JSON Lines.")
     if kind in TABLE_KINDS:
         rows = read_table(_table_lines(file, path), text_columns, str(path), advice)
         yield from (FileRecord(*row) for row in rows)
@@ -54,7 +53,11 @@ def values_in(file: TextIO, path: Path, text_columns: Sequence[str], advice: str
     if "\0" in first:
         raise JointEDIError(f"{path}: {WRONG_ENCODING}.")
     is_json = kind in _JSON_KINDS or bool(_OPENS_JSON.match(first))
-    if is_json and kind not in ("jsonl", "ndjson") and _OPENS_DOCUMENT.match(first):
+    if _SCRIPT.match(first):
+        raise JointEDIError(f"{path} is a script from an X archive; delete all before its first [ and name it .json.")
+    # In JSON Lines, a first line that is cut short is only a bad line.
+    opens_document = first.strip() in ("[", "{") if kind in ("jsonl", "ndjson") else _OPENS_DOCUMENT.match(first)
+    if is_json and opens_document:
         yield from _document("\n" * (number - 1) + first + file.read(JSON_DOCUMENT_BYTES), path)
     else:
         yield from _records(_lines(file, first), number, is_json)

@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.inflections import GAP, inflections
 from jointedi_core.lexicon.match import Hit
+from jointedi_core.text.english_words import is_word
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN
 
@@ -17,6 +18,9 @@ _GAP_WORD = re.compile(r"[@#]?[a-z0-9']+|\d[\d,.]*%?")
 # Folding has made the hyphens of a phone number into spaces.
 _NUMBER_BEFORE = re.compile(r"(?:\d[.,:/ ]|[$€£¥])$")
 _NUMBER_AFTER = re.compile(r"[.,:/ ]\d|%")
+_LETTERS_AND_SPACES = re.compile("[a-z ]+")
+_SHORTEST_SPLIT = 4
+_SHORTEST_JOINED = 8
 _LONGEST_GAP = 3
 _LONGEST_HEAD = 4
 _LOOK_BACK = 120
@@ -37,6 +41,14 @@ class SpellingIndex:
         # English forms carry the spaces round them, so that no time goes on hits inside words.
         self._english = [form for form in senses if form.isascii() and form[0].isalnum() and form[-1].isalnum()]
         self._others = list(senses.keys() - set(self._english))
+        self._usual = {
+            variant: form
+            for form in self._english
+            if (own := senses[form].get("")) and own[0].language == "en"
+            for variant in _variants(form, is_coded=any(entry.severity == "coded" for entry in own))
+            if variant not in senses
+        }
+        self._english += self._usual
         self._english_search = BytesAhoCorasick([_spaced(form) for form in self._english])
         self._other_search = AhoCorasick(self._others)
 
@@ -47,6 +59,11 @@ class SpellingIndex:
         spans += [(self._others[index], start, end) for index, start, end in others]
         for form, start, end in spans:
             if folded[start:end] != form or _inside_word(folded, start, end):
+                continue
+            if usual := self._usual.get(form):
+                # "he at" and "letdown" are English as they stand.
+                if not all(map(is_word, form.split())):
+                    yield Hit(start, end, self._senses[usual][""], usually=usual)
                 continue
             heads = self._senses[form]
             if "" in heads:
@@ -60,6 +77,19 @@ def _forms(entry: Entry) -> set[str]:
     written |= {form.replace("-", "") for form in written}
     inflect = entry.inflect if entry.language == "en" else "no"
     return {inflected for form in written if (folded := fold(form)) for inflected in inflections(folded, inflect)}
+
+
+def _variants(form: str, *, is_coded: bool) -> list[str]:
+    """A phrase with its words joined; a coded word split in two, or with a z for its plural s."""
+    if not _LETTERS_AND_SPACES.fullmatch(form):
+        return []
+    if " " in form:
+        return [form.replace(" ", "")] if len(form) >= _SHORTEST_JOINED else []
+    if not is_coded or len(form) < _SHORTEST_SPLIT:
+        return []
+    # Before a last s there is more often a lost apostrophe.
+    splits = [f"{form[:at]} {form[at:]}" for at in range(1, len(form) - form.endswith("s"))]
+    return [*splits, form[:-1] + "z"] if form.endswith("s") else splits
 
 
 def _spaced(text: str) -> bytes:

@@ -19,6 +19,8 @@ class Hit(NamedTuple):
     heard: str = ""
     # The words that stand inside a phrase. They may hold a term of their own.
     gap: tuple[int, int] | None = None
+    # The usual form, where the span has its spaces elsewhere or a letter changed.
+    usually: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,20 +2,33 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from jointedi_core.categories import LANGUAGES
-from jointedi_core.errors import UnreadableRecord
+from jointedi_core.context import context_bounds, language_round
+from jointedi_core.lexicon.by_filler import filled_hits
 from jointedi_core.lexicon.by_sound import SoundIndex
 from jointedi_core.lexicon.by_spelling import SpellingIndex
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.match import Hit, Match
+from jointedi_core.limits import HITS_PER_TEXT
+from jointedi_core.spreading import spread
 from jointedi_core.text.folding import Folded, fold
-from jointedi_core.text.patterns import ENTITY, HAN, HANDLE, LINK
+from jointedi_core.text.languages import other_language
+from jointedi_core.text.patterns import HAN, HANDLE, LINK, SHORTCODE
 from jointedi_core.text.segmenting import words_over
 
+OTHER_LANGUAGE = "in another language"
+# Two uses of a term are as one where this many characters on each side are the same.
+SAME_CONTEXT = 16
 _SAME_WORD_ENDINGS = ("", "们", "儿")
+
+
+class Examined(NamedTuple):
+    matches: list[Match]
+    # The text held so many possible terms that only a part was looked at.
+    cut_short: bool = False
 
 
 class Matcher:
@@ -28,20 +41,26 @@ class Matcher:
     def _by_sound(self) -> SoundIndex:
         return SoundIndex(self._entries)
 
-    def find(self, text: str, most_hits: int | None = None) -> list[Match]:
-        """In order of position. Of two that overlap, the longer wins. Past `most_hits`, raises UnreadableRecord."""
-        return [match for match in self.examine(text, most_hits) if not match.set_aside]
+    def find(self, text: str) -> list[Match]:
+        """In order of position. Of two that overlap, the longer wins."""
+        return [match for match in self.examine(text).matches if not match.set_aside]
 
-    def examine(self, text: str, most_hits: int | None = None) -> list[Match]:
-        """As `find`, and also the matches that were set aside, each with its reason."""
+    def examine(self, text: str, tags: Sequence[str] = ()) -> Examined:
+        """As `find`, and also the matches that were set aside. `tags` are the languages that the post claims."""
         folded = Folded(text, self._by_spelling.words)
-        has_chinese = bool(HAN.search(folded.text))
-        found = chain(self._by_spelling.hits(folded.text), self._by_sound.hits(folded.text) if has_chinese else ())
-        hits = list(islice(found, most_hits))
+        has_chinese = not folded.text.isascii() and bool(HAN.search(folded.text))
+        hits = list(self._by_spelling.hits(folded.text))
+        if has_chinese:
+            hits += chain(self._by_sound.hits(folded.text), filled_hits(folded.text, self._by_spelling))
         if not hits:
-            return []
-        if next(found, None):
-            raise UnreadableRecord(f"it holds more possible terms than the limit of {most_hits:,} a text")
+            return Examined([])
+        if cut_short := len(hits) > HITS_PER_TEXT:
+            hits = spread(
+                hits,
+                HITS_PER_TEXT,
+                lambda hit: hit.entries[0].term,
+                lambda hit: folded.text[max(0, hit.start - SAME_CONTEXT) : hit.end + SAME_CONTEXT],
+            )
 
         not_prose = _not_prose(text)
         taken = bytearray(len(folded.text))
@@ -51,11 +70,13 @@ class Matcher:
             languages = LANGUAGES if has_chinese else ("en",)
             # And an emoji that is a code in English is decoration in Chinese.
             if has_chinese and not any(map(str.isalnum, folded.text[hit.start : hit.end])):
-                languages = ("zh",)
+                languages = (language_round("", folded.text[slice(*context_bounds(folded.text, hit.start, hit.end))]),)
             entries = tuple(entry for entry in hit.entries if entry.language in languages)
             if not entries:
                 continue
             start, end = folded.typed_span(hit.start, hit.end)
+            if " " in folded.text[hit.start : hit.end] and hit.usually and _is_two_words(text, start, end):
+                continue
             claims = [(hit.start, hit.gap[0]), (hit.gap[1], hit.end)] if hit.gap else [(hit.start, hit.end)]
             left, right = folded.clause_round(hit.start, hit.end)
             clause = _Clause(folded.text[left:right], hit.start - left, hit.end - left)
@@ -64,17 +85,19 @@ class Matcher:
             if any(any(taken[left:right]) for left, right in claims):
                 reason = "overlaps a longer term"
             elif not_prose[start] or not_prose[end - 1]:
-                reason = "inside a link, handle or entity"
+                reason = "inside a link, a handle or an emoji's name"
             elif not senses:
                 reason = "inside an allowed phrase"
             elif has_chinese and clause.cuts_word():
                 reason = "part of another word"
             else:
+                if other := other_language(text, start, end, tags):
+                    reason = f"{OTHER_LANGUAGE} ({other})"
                 for left, right in claims:
                     taken[left:right] = b"\1" * (right - left)
-            restored = hit.heard or _restored(text[start:end], folded.text[hit.start : hit.end])
+            restored = hit.heard or hit.usually or _restored(text[start:end], folded.text[hit.start : hit.end])
             matches.append(Match(start, end, senses or entries, restored, bool(hit.heard), reason))
-        return sorted(matches, key=lambda match: (match.start, match.end))
+        return Examined(sorted(matches, key=lambda match: (match.start, match.end)), cut_short)
 
 
 class _Clause(NamedTuple):
@@ -97,14 +120,20 @@ class _Clause(NamedTuple):
 
 def _precedence(hit: Hit, text: str) -> tuple[bool, int, int, str]:
     """What is spelt out goes before what is guessed from a sound or an emoji; then the longer."""
-    guessed = bool(hit.heard) or not any(map(str.isalnum, text[hit.start : hit.end]))
+    guessed = bool(hit.heard or hit.usually) or not any(map(str.isalnum, text[hit.start : hit.end]))
     gap = hit.gap[1] - hit.gap[0] if hit.gap else 0
     return guessed, hit.start - hit.end + gap, hit.start, hit.heard
 
 
+def _is_two_words(text: str, start: int, end: int) -> bool:
+    """Of what could be a split word: "in NY" and "tell y'all" are not."""
+    typed = text[start:end]
+    return not (typed[1:].islower() or typed.isupper()) or text[end : end + 1] in ("'", "’")
+
+
 def _not_prose(text: str) -> bytearray:
     marks = bytearray(len(text))
-    for pattern in (LINK, HANDLE, ENTITY):
+    for pattern in (LINK, HANDLE, SHORTCODE):
         for found in pattern.finditer(text):
             marks[found.start() : found.end()] = b"\1" * len(found[0])
     return marks

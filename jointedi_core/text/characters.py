@@ -11,7 +11,7 @@ from jointedi_core.text.traced import Traced
 
 MARKS = ("Mn", "Me")
 _LATIN_LETTER_NAME = re.compile(r"LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL )?([A-Z])(?: WITH .*)?$")
-_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
+_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _PUNCTUATION = {"’": "'", "‘": "'", "ʼ": "'", "‐": "-", "‑": "-", "–": "-", "…": "…"}
 # Stands for a character whose folded form is not one character long. Unicode never assigns it.
@@ -76,8 +76,9 @@ def legible(text: str) -> str:
     return text if text.isascii() else text.translate(_LEGIBLE)
 
 
-def fold_characters(text: str) -> Traced:
+def fold_characters(traced: Traced) -> Traced:
+    text = traced.text
     if text.isascii():
-        return Traced(text.lower())
-    in_place = Traced(text.translate(_FOLDED_IN_PLACE))
+        return traced.respelt(text.lower())
+    in_place = traced.respelt(text.translate(_FOLDED_IN_PLACE))
     return in_place.rewrite(_IRREGULAR, lambda found: _FOLDED[ord(text[found.start()])])

@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Container
 from functools import lru_cache
 from itertools import accumulate
 
 from jointedi_core.text.characters import MARKS, fold_characters
+from jointedi_core.text.inline_markup import unseen_markup
+from jointedi_core.text.joined_words import partings
 from jointedi_core.text.patterns import HAN_RANGE
 from jointedi_core.text.spelling import restorations
+from jointedi_core.text.traced import Traced
 
 # Not the punctuation that ends a clause: a term does not reach across that.
 _BETWEEN_HAN = re.compile(rf"(?<=[{HAN_RANGE}])[ *._~+/\\|·•^=&#丶-]{{1,3}}(?=[{HAN_RANGE}])")
@@ -20,9 +22,13 @@ _CLAUSE_REACH = 200
 
 
 class Folded:
-    def __init__(self, typed: str, known_words: Container[str] = ()) -> None:
+    def __init__(self, typed: str, known_words: frozenset[str] = frozenset()) -> None:
         self.typed = typed
-        traced = fold_characters(typed)
+        traced = Traced(typed)
+        if known_words:
+            traced = traced.edit(unseen_markup(typed, known_words))
+            traced = traced.edit(partings(traced.text, known_words))
+        traced = fold_characters(traced)
         if known_words:
             traced = traced.edit(restorations(traced.text, known_words))
         if not traced.text.isprintable() or any(map(traced.text.__contains__, _SIGNS_OF_GAPS)):

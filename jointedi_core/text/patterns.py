@@ -10,7 +10,9 @@ _PATH = r"[!#-;=?-~]"
 # These count only before a path: "weed.me" may be a full stop with its space missing.
 _OTHER_DOMAINS = "app|be|ca|cc|co|de|dev|eu|fr|gg|gl|hk|in|info|jp|link|ly|me|ru|social|to|tv|tw|uk|us|xyz"
 LINK = re.compile(
-    rf"(?:https?://|(?<![a-z0-9])www\.){_PATH}+"
+    # In Markdown and BBCode, it ends where its markup does.
+    r"(?<=\]\()https?://[!-(*-~]+|(?<=\[url=)https?://[!-\\^-~]+"
+    rf"|(?:https?://|(?<![a-z0-9])www\.){_PATH}+"
     r"|(?<![a-z0-9._%+@-])(?:[a-z0-9._%+-]{1,64}@)?(?:[a-z0-9-]{1,63}\.){1,5}"
     rf"(?:(?:com|org|net|edu|gov|io|cn|co\.uk)(?![a-z0-9])(?:/{_PATH}*)?|(?:{_OTHER_DOMAINS})/{_PATH}+)",
     re.IGNORECASE | re.ASCII,
@@ -21,5 +23,9 @@ HANDLE = re.compile(
     r"|@[A-Za-z0-9_]{1,64}(?:[.@][A-Za-z0-9_-]{1,64}){0,5}"
     r"|/?[ur]/[A-Za-z0-9_-]{2,32})"
     rf"|@[{HAN_RANGE}](?:[\w-]{{0,14}}(?=\s)|[\w-]{{0,3}}$)"
+)
+# A custom emoji's name, as Mastodon and Discord write it. ":weed:" alone may be all that an offer says.
+SHORTCODE = re.compile(
+    r"(?<![A-Za-z0-9]):[A-Za-z0-9]{1,30}(?:_[A-Za-z0-9]{1,30}){1,6}:|<a?:\w{2,32}:\d{15,20}>", re.ASCII
 )
 ENTITY = re.compile(r"&(?:[A-Za-z]{2,8}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")

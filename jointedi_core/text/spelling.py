@@ -6,10 +6,14 @@ A word is only ever restored to one that the caller knows, so the rest of a text
 import re
 from collections.abc import Container, Iterator
 from itertools import groupby, islice, product
+from string import ascii_lowercase
 
 # Lower-case Cyrillic and Greek, with the Latin letters that they or their capitals pass for.
 _LOOK_ALIKES = dict(zip("аеорсухіјѕԁԛԝһкмнтвпгαβεικορτχωζϲɑɡı", "aeopcyxijsdqwhkmhtbnrabeikoptxwzcagi", strict=True))
-_LOOK_ALIKES |= {"η": "nh", "ν": "vn", "μ": "um", "υ": "uy"}
+_LOOK_ALIKES |= {"η": "nh", "ν": "vn", "μ": "um", "υ": "uy", "є": "e", "ѵ": "v", "ш": "w", "ω": "w"}
+# Canadian syllabics, which "fancy text" generators use; and the letters of which flags are made.
+_LOOK_ALIKES |= dict(zip("ᗩᗷᑕᗪᖴᕼᒍᒪᗰᑎᑭᑫᖇᔕᑌᐯᗯᘔ", "abcdfhjlmnpqrsuvwz", strict=True))
+_LOOK_ALIKES |= {chr(0x1F1E6 + index): letter for index, letter in enumerate(ascii_lowercase)}
 _LEET = {"0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "7": "t", "8": "b", "9": "g"}
 _LEET |= {"@": "a", "$": "s", "!": "il", "€": "e", "¢": "c"}
 _STANDS_FOR: dict[str, tuple[str, ...]] = {
@@ -21,22 +25,25 @@ _LONGEST_WORD = 60
 
 _FOREIGN = "".join(_LOOK_ALIKES)
 _SIGN = f"[a-z0-9{_FOREIGN}@$€¢]"
-_EDGE = "[a-z0-9\u0370-\u052f@$€¢]"
+_EDGE = "[a-z0-9\u0370-\u052f\u1400-\u167f@$€¢]"
 _SEPARATOR = r"[._~+/|·•-]"
-_ODD = rf"[0-9{_FOREIGN}@$€¢]|[!*]{{1,3}}{_SIGN}|{_SEPARATOR}{_SIGN}"
+_ODD = rf"vv|[0-9{_FOREIGN}@$€¢]|[!*]{{1,3}}{_SIGN}|{_SEPARATOR}{_SIGN}"
 _SUSPECT_WORD = re.compile(
     rf"(?<!{_EDGE})(?<![a-z]')(?:"
-    rf"{_SIGN}(?:(?:\. |[ ,]){_SIGN}(?!{_EDGE}|'[a-z])){{2,{_LONGEST_WORD}}}"
+    rf"{_SIGN}(?:(?:\. |  |[ ,]){_SIGN}(?!{_EDGE}|'[a-z])){{2,{_LONGEST_WORD}}}"
     rf"|(?=[a-z]{{0,{_LONGEST_WORD}}}?(?:{_ODD}|(?P<letter>[a-z])(?P=letter){{2}}))"
     rf"{_SIGN}++(?:(?:[!*]{{1,3}}|{_SEPARATOR}){_SIGN}++)*+"
     rf")(?!{_EDGE})"
 )
-_PIECES = re.compile(rf"\. |[ ,]|{_SEPARATOR}")
+_PIECES = re.compile(rf"\. |  |[ ,]|{_SEPARATOR}")
+_STRETCH = re.compile(r"([a-z])\1\1")
 _RUN = re.compile(r"([a-z])\1{3,}")
 _NUMBER_OR_CODE = re.compile(r"[$€]?(?:\d{2,}[a-z]*|\d[a-z]{0,2})|[a-z]\d+|[a-z]+\d{3,}|@.*")
 _PART = re.compile(r"[^._~+/|·•, -]{3,}")
 _ONE_LETTER_WORDS = "aiur24"
-_LATIN = re.compile("[a-z]")
+_LATIN = re.compile("[a-z\U0001f1e6-\U0001f1ff]")
+_GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
+_NEIGHBOURHOOD = 30
 
 
 def restorations(text: str, known: Container[str]) -> Iterator[tuple[int, int, str]]:
@@ -48,6 +55,14 @@ def restorations(text: str, known: Container[str]) -> Iterator[tuple[int, int, s
         if all(part in known for part in suspect[0].split("-")):
             continue
         start, end = suspect.span()
+        # A word with no Latin letter is Russian or Greek, unless it stands alone among Latin ones.
+        round_it = text[max(0, start - _NEIGHBOURHOOD) : start] + text[end : end + _NEIGHBOURHOOD]
+        if not _LATIN.search(suspect[0]) and (
+            not _GREEK_OR_CYRILLIC.search(suspect[0])
+            or _GREEK_OR_CYRILLIC.search(round_it)
+            or not _LATIN.search(round_it)
+        ):
+            continue
         whole = ((left, right, _known_reading(text[left:right], known)) for left, right in _trimmed(text, start, end))
         if found := next(((left, right, word) for left, right, word in whole if word), None):
             yield found
@@ -71,8 +86,8 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 def _known_reading(typed: str, known: Container[str]) -> str | None:
     pieces = _PIECES.split(_RUN.sub(r"\1\1\1", typed))
     joined = "".join(pieces)
-    # Wholly Cyrillic is Russian, and "45s" or "B3" is what it seems.
-    if not 3 <= len(joined) <= _LONGEST_WORD or not _LATIN.search(joined) or _NUMBER_OR_CODE.fullmatch(joined):
+    # "45s" or "B3" is what it seems.
+    if not 3 <= len(joined) <= _LONGEST_WORD or not any(map(_is_letter, joined)) or _NUMBER_OR_CODE.fullmatch(joined):
         return None
     if len(pieces) > 1 and not _is_one_word(typed, pieces):
         return None
@@ -84,17 +99,24 @@ def _known_reading(typed: str, known: Container[str]) -> str | None:
 def _is_one_word(typed: str, pieces: list[str]) -> bool:
     """Tells "w.e.e.d" and "un-alive" from "he.at" with a space missing, and from "1, 2, a"."""
     if " " in typed or "," in typed:
-        return sum(map(str.isalpha, pieces)) * 2 >= len(pieces)
+        return sum(all(map(_is_letter, piece)) for piece in pieces) * 2 >= len(pieces)
     two_words = "." in typed and all(piece.isalpha() and len(piece) > 1 for piece in pieces)
     return not two_words or len(typed) > 7
 
 
+def _is_letter(character: str) -> bool:
+    return character.isalpha() or character in _LOOK_ALIKES
+
+
 def _readings(typed: str) -> Iterator[str]:
+    is_stretched = bool(_STRETCH.search(typed))
     choices: list[tuple[str, ...]] = []
     for character, run in groupby(typed):
         count = len(list(run))
         letters = _STANDS_FOR.get(character, (character,))
-        if count > 2 and character != "*":
+        if character == "v" and count == 2:
+            choices.append(("vv", "w"))
+        elif count > 2 - is_stretched and character != "*":
             choices.append(tuple(letter * times for letter in letters for times in (2, 1)))
         else:
             choices.extend([letters] * count)

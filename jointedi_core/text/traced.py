@@ -21,6 +21,10 @@ class Traced:
     # One list per rewrite. Between edits, characters correspond one to one.
     _passes: tuple[list[_Edit], ...] = ()
 
+    def respelt(self, text: str) -> Self:
+        """`text` corresponds to the present one character by character."""
+        return type(self)(text, self._passes)
+
     def rewrite(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> Self:
         return self.edit((*found.span(), replace(found)) for found in pattern.finditer(self.text))
 

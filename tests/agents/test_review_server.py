@@ -60,6 +60,16 @@ def test_a_verdict_closes_an_item_whichever_comes_first_and_erasure_removes_it(q
     assert sorted(posts_dealt(queue)) == ["2", "4"]
 
 
+@pytest.mark.parametrize("erased_first", [True, False])
+def test_a_post_is_erased_by_the_platforms_own_id_too(queue, store, erased_first):
+    erasure = [Erasure(post_id="abc", erased_at="2026-03-04T10:00:00Z")]
+    store.add(erasure if erased_first else [])
+    queue.add([(flag_of("t1_abc", "weed", platform_ids={"id": "abc"}), 0), (flag_of("t1_x", "weed x"), 0)])
+    store.add([verdict("t1_abc"), *erasure])
+    assert (posts_dealt(queue), list(store.verdicts())) == (["t1_x"], [])
+    assert store.database.query("SELECT * FROM aliases") == []
+
+
 def test_the_overview(queue, store):
     now, day = time.time(), 86_400
     ages = {"weed": [0] * 5, "he passed away": [0] * 3 + [day] * 4}

@@ -29,6 +29,18 @@ def test_a_post_gets_its_flags_and_no_others(detector, case):
         assert text[flag.sentence_start :].startswith(flag.sentence)
 
 
+def test_nine_in_ten_posts_as_people_type_them_get_their_flags(detector):
+    def is_right(case):
+        found = [(flag.text, flag.category) for flag in flags_of(detector, case["text"])]
+        due = [(each["text"], each["category"]) for each in case["flags"]]
+        return all(any(c == category and (t in text or text in t) for t, c in found) for text, category in due) and (
+            bool(due) or not found
+        )
+
+    wrong = [case["id"] for case in cases("typed") if not is_right(case)]
+    assert len(wrong) <= len(cases("typed")) / 10, wrong
+
+
 def test_most_coded_posts_are_flagged_and_few_innocent_ones(detector):
     coded, innocent = [], []
     for case in cases("coded"):

@@ -1,6 +1,9 @@
+from collections import Counter
+
 import orjson
 import pytest
 
+from jointedi_core import judging
 from jointedi_core.detector import Detector
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.explaining import explain
@@ -70,20 +73,48 @@ def test_the_words_round_a_term_choose_its_encoder(text, language):
 
 
 def test_outcomes_add_up_and_one_bad_record_costs_no_other():
-    texts = ["weed", "poison weed", "hi", "weed, " * (CANDIDATES_PER_POST + 1), "x" * (POST_CHARACTERS + 1), "weed"]
+    texts = ["weed", "poison weed", "hi", "x" * (POST_CHARACTERS + 1), "weed"]
     readings = [Reading((post(text),)) for text in texts] + [Reading(), Reading(problem="bad")]
     outcomes, tally = judge(Detector(FixedScorer()), readings), Tally()
     for outcome in outcomes:
         tally.add(outcome)
-    assert (tally.records, tally.judged, tally.skipped, tally.failed, tally.flags) == (8, 3, 1, 4, 2)
+    assert (tally.records, tally.judged, tally.skipped, tally.failed, tally.flags) == (7, 3, 1, 3, 2)
     assert outcomes[1].problem == "it crashes the model (RuntimeError)"
-    assert "2,000" in outcomes[3].problem
-    assert "200,000" in outcomes[4].problem
+    assert "200,000" in outcomes[3].problem
 
 
-def test_a_flood_of_possible_terms_is_refused_before_each_is_examined():
-    (outcome,) = judge(Detector(FixedScorer()), [Reading((post("黑轨" * (HITS_PER_TEXT + 1)),))])
-    assert "possible terms than the limit of 10,000" in outcome.problem
+@pytest.mark.parametrize(
+    "padding", ["🍃" * 2000, "🍃 " * (HITS_PER_TEXT + 1), "".join(f"🍃 x{n} " for n in range(3000))]
+)
+def test_padding_hides_no_offer_and_costs_no_neighbour(padding):
+    reading = Reading((post(f"{padding} weed for sale {padding}"), post("coke here", "2")))
+    (outcome,) = judge(Detector(FixedScorer()), [reading])
+    assert len(outcome.occurrences) <= CANDIDATES_PER_POST + 1
+    found = {(flag.post_id, flag.term, flag.cut_short) for flag in outcome.flags}
+    assert ({("1", "weed", True), ("2", "coke", False)} <= found, outcome.cut_short) == (True, 1)
+
+
+def test_the_posts_of_a_record_share_its_limit(monkeypatch):
+    monkeypatch.setattr(judging, "CANDIDATES_PER_RECORD", 30)
+    heavy = " ".join(f"weed x{number}" for number in range(40))
+    (outcome,) = judge(Detector(FixedScorer()), [Reading((post(heavy), post(heavy, "2"), post("coke", "3")))])
+    assert Counter(flag.post_id for flag in outcome.flags) == {"1": 10, "2": 10, "3": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "judged"),
+    [
+        ("Wir haben gestern einen neuen Pot für die Küche gekauft", (), False),
+        ("Das Heer zog ab", ("de",), False),
+        ("昨日は友達と大麻神社へ行きました", (), False),
+        ("anyone selling weed near campus", ("de",), True),
+        ("Wir haben gestern sehr lange über die neue Küche gesprochen. who has weed for sale here", (), True),
+        ("好喝の奶茶店旁边有人出大麻", (), True),
+    ],
+)
+def test_a_term_among_words_of_another_language_is_passed_over_and_counted(text, tags, judged):
+    (outcome,) = judge(Detector(FixedScorer()), [Reading((Post("1", {"text": text}, languages=tags),))])
+    assert (bool(outcome.flags), outcome.other_language) == (judged, not judged)
 
 
 def test_a_model_that_fails_on_everything_blames_no_post():
@@ -97,6 +128,6 @@ def test_explanations():
     posts = [post("w33d and @weed"), post("hello")]
     assert [(each.flagged, each.reason) for each in explain(Detector(FixedScorer(0.4)), posts)] == [
         (False, "read as weed; its score as substances, 0.40, is below the threshold of 0.50"),
-        (False, "inside a link, handle or entity"),
+        (False, "inside a link, a handle or an emoji's name"),
         (False, "it holds no term of the lexicon"),
     ]

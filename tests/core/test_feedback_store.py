@@ -85,7 +85,7 @@ FeedbackStore(Database(pathlib.Path({str(store.database.path)!r}))).add(records)
 
 
 def test_a_later_store_or_another_file_is_refused(tmp_path):
-    sqlite3.connect(tmp_path / "later").execute("PRAGMA user_version = 2").close()
+    sqlite3.connect(tmp_path / "later").execute("PRAGMA user_version = 3").close()
     (tmp_path / "text").write_text("no database " * 20)
     for name, cause in (("later", "upgrade JointEDI"), ("text", "not a database")):
         with pytest.raises(JointEDIError, match=cause):
@@ -99,7 +99,7 @@ def test_a_later_store_or_another_file_is_refused(tmp_path):
         ({"verdict": "euphemistic"}, "needs a `category`"),
         ({"start": 11, "end": 15}, "count code points"),
         ({"end": 99}, "do not lie in"),
-        ({"category": "my weed"}, "choose from"),
+        ({"category": "my weed, sadly"}, "choose from"),
         ({"reviewer": ""}, "reviewer"),
         ({"reviewed_at": "2026-03-04T10:00:00"}, "timezone"),
     ],

@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import json
+import lzma
 
 import pytest
 
@@ -45,6 +47,10 @@ def posts_of(records):
         ("a.csv", "Text\n" + CSV),
         ("a.csv", "Title,Weekly export\n\n" + CSV),
         ("a.tsv", 'id\ttext\n1\t"one, two;\nthree"\n2\t今天\n'),
+        ("a.jsonl.bz2", bz2.compress(LINES.encode())),
+        ("a.csv.xz", lzma.compress(CSV.encode())),
+        ("a.jsonl", json.dumps(RECORDS, indent=2)),
+        ("a.csv", CSV.replace("1,", "1.0,")),
         ("a.csv.gz", gzip.compress(CSV.encode(), mtime=0)),
     ],
 )
@@ -85,8 +91,8 @@ def test_a_bad_line_is_reported_and_the_rest_is_read(read, name, content, line):
     [
         ("a.csv", "uid,message\n1,hi\n", "uid, message.*--text-field"),
         ("a.json", '[{"text": "a"},\n{', "not JSON.*line 2"),
-        ("a.jsonl.gz", "plain", "gzip"),
-        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "gzip"),
+        ("a.jsonl.gz", "plain", "to its end"),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "to its end"),
         ("a.csv", "id,message,type\n1,hi,text\n", "id, message, type"),
         ("a.xlsx", "PK", "save it as CSV"),
     ],

@@ -8,24 +8,55 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.text.folding import Folded
 from jointedi_core.text.traced import Traced
 
-AWKWARD = st.sampled_from([*"ßİﬁ㍿ａ過世女拳*.-_ \n\u200b\u0301\uffff👊🏽", "w33d", "  ", "weeeed", "put", "to sleep"])
+AWKWARD = st.sampled_from(
+    [
+        *"ßİﬁ㍿ａ過世女拳*.-_ \n\u200b\u0301\uffff👊🏽",
+        "w33d",
+        "  ",
+        "weeeed",
+        "put",
+        "to sleep",
+        "<b>",
+        "&shy;",
+        "#BigDay",
+        "||",
+    ]
+)
 TEXTS = st.lists(AWKWARD | st.characters(codec="utf-8"), max_size=30).map("".join)
-DISGUISES = st.sampled_from(["weed", "W33D", "w.e.e.d", "ｗｅｅｄ", "we\u200bed", "weeeeed", "wée\u0301d\u0301"])
+DISGUISES = st.sampled_from(
+    [
+        "weed",
+        "W33D",
+        "w.e.e.d",
+        "ｗｅｅｄ",
+        "we\u200bed",
+        "weeeeed",
+        "wée\u0301d\u0301",
+        "w<i>ee</i>d",
+        "we&shy;ed",
+        "we||ed",
+        "w eed",
+    ]
+)
 
 
 @given(TEXTS, DISGUISES, TEXTS)
 def test_a_term_maps_back_to_exactly_what_was_typed(before, typed, after):
     text = f"{before} ; {typed} ; {after}"
     start = len(before) + 3
-    spans = [(match.start, match.end) for match in Lexicon.packaged().matcher.find(text)]
+    spans = [(match.start, match.end) for match in Lexicon.packaged().matcher.examine(text).matches]
     assert (start, start + len(typed)) in spans
 
 
 @given(TEXTS)
 def test_every_folded_character_comes_from_the_text_in_order(text):
-    folded = Folded(text, {"weed"})
+    folded = Folded(text, frozenset({"weed"}))
     spans = [folded.typed_span(index, index + 1) for index in range(len(folded.text))]
-    assert all(0 <= start < end <= len(text) for start, end in spans)
+    # Only the space that parts a hashtag comes from nowhere.
+    assert all(
+        0 <= start < end + (kept == " ") <= len(text) + (kept == " ")
+        for (start, end), kept in zip(spans, folded.text, strict=True)
+    )
     assert [start for start, _ in spans] == sorted(start for start, _ in spans)
 
 

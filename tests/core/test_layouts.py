@@ -16,9 +16,11 @@ ROW = {"id": 5, "text": "hi"}
 ROW_POST = ("5", {"text": "hi"})
 
 
-def read(record, key=None, **mapping):
+def read(record, key=None, headers=None, **mapping):
     value = record if record is None or isinstance(record, bytes) else json.dumps(record).encode()
-    return PostReader(MappingSettings(**mapping)).read_record(value, key, "posts", 2, 7)
+    return PostReader(MappingSettings(**mapping)).read_record(
+        value, key, {"topic": "posts", "partition": 2, "offset": 7}, headers
+    )
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,10 @@ def read(record, key=None, **mapping):
         ({"event": "status.update", "payload": json.dumps(TOOT)}, [TOOT_POST]),
         ({"id": "10", "content": "", "reblog": TOOT}, [TOOT_POST]),
         ({"id": "x1", "body": "a &amp; b &gt; c"}, [("x1", {"body": "a & b > c"})]),
-        ({"kind": "t3", "data": {"id": "x", "title": "t", "selftext": "s"}}, [("x", {"title": "t", "selftext": "s"})]),
+        (
+            {"kind": "t3", "data": {"id": "x", "title": "t", "selftext": "s"}},
+            [("t3_x", {"title": "t", "selftext": "s"})],
+        ),
         ({"data": {"id": "1", "text": "a…", "note_tweet": {"text": "a &amp; b"}}}, [("1", {"text": "a & b"})]),
         ({"data": [{"id": "1", "text": "&lt;3"}, ROW]}, [("1", {"text": "<3"}), ROW_POST]),
         ({"schema": {}, "payload": {"op": "c", "after": ROW}}, [ROW_POST]),
@@ -79,7 +84,8 @@ def test_a_layout_gives_its_posts(record, posts):
     ],
 )
 def test_what_is_no_post_is_skipped(record):
-    assert read(record) == ((), "", ())
+    reading = read(record)
+    assert (reading.posts, reading.problem, reading.other_fields) == ([], "", ())
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,7 @@ def test_what_is_no_post_is_skipped(record):
     [
         (b"{", "not JSON"),
         (b"\xff\xfe", "not UTF-8"),
-        (b"\0\0\0\0\1\x02abc", "Avro or Protobuf"),
+        (b"\0\0\0\0\1\x02abc", "--schema-registry"),
         (b"Obj\x01", "Avro"),
         (b"42", "not a JSON object"),
         ({"text": 7}, "not a string"),

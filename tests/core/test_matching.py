@@ -129,5 +129,5 @@ def test_folding_invents_nothing(text):
 
 
 def test_a_match_that_is_set_aside_says_why():
-    reasons = [match.set_aside for match in MATCHER.examine("@weed weed killer 溜冰场")]
-    assert reasons == ["inside a link, handle or entity", "inside an allowed phrase", "part of another word"]
+    reasons = [match.set_aside for match in MATCHER.examine("@weed weed killer 溜冰场").matches]
+    assert reasons == ["inside a link, a handle or an emoji's name", "inside an allowed phrase", "part of another word"]

@@ -29,7 +29,7 @@ def test_a_near_copy_is_told_from_a_sentence_on_the_same_subject(text, near):
 
 def test_no_case_or_evaluation_or_gate_sentence_nearly_repeats_a_training_sentence():
     taught = NearCopies(span.text for language in LANGUAGES for span in written_spans(language))
-    files = Path(__file__).parents[1].glob("cases/*")
+    files = Path(__file__).parents[1].glob("cases/*.jsonl")
     measuring = [*written_measuring_texts(), *(row["text"] for path in files for row in json_lines(path.read_bytes()))]
     assert len(measuring) > 3000
     assert [text for text in measuring if text in taught] == []

@@ -1,7 +1,7 @@
 """A dead letter is the record's own key and bytes, with the reason and its origin in headers."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kafka import TopicPartition
@@ -14,6 +14,7 @@ from jointedi_agents.kafka.topics import partitions_of, require_topic
 from jointedi_agents.settings import KafkaSettings, TopicSettings
 
 SCHEMA = 1
+_NEEDED_HEADERS = ("ce_", "content-type", "__value_schema_id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +26,13 @@ class DeadLetter:
     key: bytes | None
     # None if the dead-letter topic refused it as too large. It is then read from its origin.
     value: bytes | None
+    # Those of the record's own headers without which it cannot be read.
+    own_headers: list[tuple[str, bytes]] = field(default_factory=list)
 
     def headers(self) -> list[tuple[str, bytes]]:
         named = {"schema": SCHEMA, "reason": self.reason}
         origin = {"topic": self.topic, "partition": self.partition, "offset": self.offset}
-        return [(name, str(value).encode()) for name, value in (named | origin).items()]
+        return [(name, str(value).encode()) for name, value in (named | origin).items()] + self.own_headers
 
     @classmethod
     def from_record(cls, record: Any) -> Self:
@@ -38,7 +41,13 @@ class DeadLetter:
             origin = headers["topic"], int(headers["partition"]), int(headers["offset"])
         except (KeyError, ValueError):
             origin = record.topic, record.partition, record.offset
-        return cls(headers.get("reason", "not written by JointEDI"), *origin, record.key, record.value)
+        reason = headers.get("reason", "not written by JointEDI")
+        return cls(reason, *origin, record.key, record.value, needed_headers(record.headers))
+
+
+def needed_headers(headers: Iterable[tuple[str, bytes | None]]) -> list[tuple[str, bytes]]:
+    """CloudEvents' attributes, and a schema's id."""
+    return [(name, value) for name, value in headers if value and name.startswith(_NEEDED_HEADERS)]
 
 
 def list_dead_letters(kafka: KafkaSettings, topics: TopicSettings) -> Iterator[DeadLetter]:
@@ -57,7 +66,11 @@ def replay_dead_letters(kafka: KafkaSettings, topics: TopicSettings, group: str)
     def messages(consumer: Any) -> Iterator[Message]:
         for record in until_end(consumer):
             letter = DeadLetter.from_record(record)
-            yield (letter.key, letter.value) if letter.value is not None else _from_origin(kafka, letter)
+            yield (
+                (letter.key, letter.value, letter.own_headers)
+                if letter.value is not None
+                else _from_origin(kafka, letter)
+            )
             reached[TopicPartition(record.topic, record.partition)] = OffsetAndMetadata(record.offset + 1, "", -1)
 
     with consumer_client(kafka, f"{group}.replay") as consumer, producer_client(kafka) as producer:
@@ -75,4 +88,6 @@ def _from_origin(kafka: KafkaSettings, letter: DeadLetter) -> Message:
         consumer.seek(origin, letter.offset)
         record = next(until_end(consumer), None)
     # Past its retention, an empty record stands in for it, which the agents skip.
-    return (record.key, record.value) if record and record.offset == letter.offset else (None, b"")
+    if record and record.offset == letter.offset:
+        return record.key, record.value, needed_headers(record.headers)
+    return None, b""

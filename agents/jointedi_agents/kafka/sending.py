@@ -14,7 +14,8 @@ from jointedi_core.batches import batches_by_size
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.inputs.values import FileRecord
 
-Message = tuple[bytes | None, bytes | None]
+# A key, a value, and perhaps headers.
+Message = tuple[bytes | None, bytes | None] | tuple[bytes | None, bytes | None, list[tuple[str, bytes]]]
 # kafka-python buffers without bound, so the sender waits once this much is unconfirmed.
 _UNCONFIRMED_BYTES = 2 * 2**20
 _BYTES_PER_RECORD = 200
@@ -44,8 +45,8 @@ def send_confirmed(producer: Any, topic: str, messages: Iterable[Message]) -> Se
     for batch in batches_by_size(
         messages, lambda message: len(message[1] or b"") + _BYTES_PER_RECORD, _UNCONFIRMED_BYTES
     ):
-        futures = [producer.send(topic, value, key) for key, value in batch]
-        for (key, _), future in zip(batch, futures, strict=True):
+        futures = [producer.send(topic, value, key, *headers) for key, value, *headers in batch]
+        for (key, *_), future in zip(batch, futures, strict=True):
             try:
                 future.get()
                 sent.delivered += 1

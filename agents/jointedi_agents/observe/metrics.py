@@ -7,6 +7,9 @@ _SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 _SIZES = (1, 4, 16, 64, 128, 256, 512, 2048)
 
 RECORDS = Counter("jointedi_records_total", "Records that were judged, skipped as no post, or failed.", ["outcome"])
+PARTLY_JUDGED = Counter(
+    "jointedi_partly_judged_posts_total", "Posts with terms passed over: cut_short, or other_language.", ["why"]
+)
 FLAGS = Counter("jointedi_flags_total", "Flags that Kafka confirmed.", ["category", "severity"])
 CANDIDATES = Counter("jointedi_candidates_total", "Matches answered by the cache, or by the model.", ["answered_by"])
 LAG = Gauge("jointedi_lag_records", "Records that the whole group has yet to commit.", ["group"])
@@ -14,7 +17,9 @@ BATCH_RECORDS = Histogram("jointedi_batch_records", "Records in an agent's batch
 STAGE_SECONDS = Histogram(
     "jointedi_stage_seconds", "A batch's time in match, judge or publish.", ["stage"], buckets=_SECONDS
 )
-RETRIES = Counter("jointedi_retries_total", "Times that a batch was held for the model or the broker.")
+RETRIES = Counter(
+    "jointedi_retries_total", "Times that a batch was held for the model, the schema registry or the broker."
+)
 VERSIONS = Gauge("jointedi_version_info", "1 for the model, and the lexicon, in use.", ["part", "version"])
 WORKER_BATCH = Histogram("jointedi_worker_batch_candidates", "Candidates in a worker's batch.", buckets=_SIZES)
 WORKER_QUEUE_SECONDS = Histogram("jointedi_worker_queue_seconds", "A request's wait for the model.", buckets=_SECONDS)

@@ -42,6 +42,8 @@ class ReviewQueue:
                 known = self._database.query(
                     "SELECT 1 FROM flags WHERE flag_id = ? AND type = ?", flag.flag_id, flag.type
                 )
+                if alias := flag.platform_ids.get("id"):
+                    self._store.note_alias(flag.post_id, alias)
                 if known or not self._store.admits(flag.post_id, flag.author_id, seen_at):
                     continue
                 item = key_of(flag.sentence, flag.start - flag.sentence_start, flag.term).hex()
@@ -60,6 +62,9 @@ class ReviewQueue:
 
     def forget_before(self, moment: float) -> None:
         self._database.query("DELETE FROM flags WHERE seen_at < ?", moment)
+        self._database.query(
+            "DELETE FROM aliases WHERE post_id NOT IN (SELECT post_id FROM flags UNION SELECT post_id FROM verdicts)"
+        )
 
     def deal(self, request: Request) -> dict[str, Any]:
         """The item that the reviewer is on, then the most urgent that no one else holds."""

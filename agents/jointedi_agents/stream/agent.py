@@ -2,20 +2,21 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from jointedi_agents.logs import describe, end_process, log
 from jointedi_agents.observe import metrics
 from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.settings import BatchSettings
-from jointedi_agents.stream.deciding import Batch, Decider, Outgoing
+from jointedi_agents.stream.deciding import Decider
 from jointedi_agents.stream.faust_overrides import acknowledge
 from jointedi_agents.stream.publishing import publish
 from jointedi_agents.stream.totals import Totals
 from jointedi_core.batches import batches_by_size
-from jointedi_core.errors import JointEDIError, ScorerUnavailable
+from jointedi_core.errors import JointEDIError, Unavailable
 
 # Flags can be a hundred times the size of their posts, and a batch holds all of its own at once.
 _BATCH_BYTES = 2**20
@@ -23,6 +24,7 @@ _BATCH_BYTES = 2**20
 _BATCHES_AT_ONCE = 3
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2.0
+_Result = TypeVar("_Result")
 
 
 class Agent:
@@ -50,9 +52,9 @@ class Agent:
         records = [record for event in events for record in event.message.value.records]
         async with _ending_the_process():
             async with self._stage("match"):
-                batch = await asyncio.to_thread(self._decider.match, records)
+                batch = await self._patiently(partial(self._decider.match, records))
             async with self._stage("judge"):
-                outgoing = await self._decide(batch)
+                outgoing = await self._patiently(partial(self._decider.decide, batch))
             async with self._stage("publish"):
                 await publish(stream.app.producer, outgoing, self._pause)
                 await acknowledge(stream, events)
@@ -67,11 +69,11 @@ class Agent:
                 yield
             HEALTH.beat()
 
-    async def _decide(self, batch: Batch) -> list[Outgoing]:
+    async def _patiently(self, work: Callable[[], _Result]) -> _Result:
         while True:
             try:
-                return await asyncio.to_thread(self._decider.decide, batch)
-            except ScorerUnavailable as error:
+                return await asyncio.to_thread(work)
+            except Unavailable as error:
                 await self._pause(str(error))
 
     async def _pause(self, cause: str) -> None:

@@ -22,7 +22,7 @@ from jointedi_agents.stream.settings import StreamSettings
 from jointedi_agents.stream.totals import Totals
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
-from jointedi_core.inputs.reader import PostReader
+from jointedi_core.inputs.reader import Decoder, PostReader
 
 _REPORT_SECONDS = 5
 _CHECK_SECONDS = 1
@@ -49,7 +49,7 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     if settings.metrics.metrics_port:
         report_lag(kafka, settings.group.group, topics.posts_topic)
     decider = Decider(
-        PostReader(settings.mapping),
+        PostReader(settings.mapping, _decoder(settings)),
         lambda: Detector(scorer, lexicon.current, settings.policy),
         topics,
         _sample_share(settings),
@@ -70,6 +70,16 @@ def run_stream(settings: StreamSettings) -> NoReturn:
         scorer.store.flush()
         totals.report()
     raise SystemExit(0)
+
+
+def _decoder(settings: StreamSettings) -> Decoder | None:
+    if not settings.registry.schema_registry:
+        return None
+    try:
+        from jointedi_agents.schema_registry import RegistryDecoder
+    except ImportError:
+        raise JointEDIError('--schema-registry needs more; run `pip install ".[registry]"` in a clone.') from None
+    return RegistryDecoder(settings.registry)
 
 
 def _sample_share(settings: StreamSettings) -> float:

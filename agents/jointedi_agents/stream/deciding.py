@@ -1,15 +1,16 @@
 """A batch of Kafka records to what must be published for it. Nothing is sent from here."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from jointedi_agents.kafka.dead_letters import DeadLetter
+from jointedi_agents.kafka.dead_letters import DeadLetter, needed_headers
 from jointedi_agents.logs import log
 from jointedi_agents.observe import canary
 from jointedi_agents.settings import TopicSettings
 from jointedi_core.detector import Detector
 from jointedi_core.flag import SAMPLE, Flag
-from jointedi_core.inputs.reader import PostReader, no_text_message
+from jointedi_core.inputs.reader import PostReader, Reading, Source, no_text_message
 from jointedi_core.intents import UNKNOWN_INTENT
 from jointedi_core.judging import Outcome, check_model, find_terms, judge_terms
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -24,6 +25,7 @@ class Incoming(Protocol):
     offset: int
     key: bytes | None
     value: bytes | None
+    headers: Sequence[tuple[str, bytes | None]]
 
 
 class Outgoing(NamedTuple):
@@ -53,11 +55,12 @@ class Decider:
         self._topics = topics
         self._sample_share = sample_share
         self._textless_allowed = 0
+        self._slip = ""
 
     def match(self, records: Sequence[Incoming]) -> Batch:
-        """Blocks."""
+        """Blocks. Raises Unavailable while a schema cannot be had, and may then be called again."""
         detector = self._current_detector()
-        readings = [self._reader.read_record(r.value, r.key, r.topic, r.partition, r.offset) for r in records]
+        readings = list(map(self._read, records))
         batch = Batch(records, detector, find_terms(detector, readings))
         self._doubt_mapping(batch)
         return batch
@@ -77,11 +80,18 @@ class Decider:
                 outgoing.append(self._canary(record, detector))
         return outgoing
 
+    def _read(self, record: Incoming) -> Reading:
+        source: Source = {"topic": record.topic, "partition": record.partition, "offset": record.offset}
+        return self._reader.read_record(record.value, record.key, source, dict(needed_headers(record.headers)))
+
     def _doubt_mapping(self, batch: Batch) -> None:
         """Among posts, a record with no text is no post. With none about, it may be one that we cannot read."""
         outcomes = [o for record, o in zip(batch.records, batch.outcomes, strict=True) if not _is_canary(record)]
         if any(outcome.reading.posts for outcome in outcomes):
             self._textless_allowed = _TEXTLESS_RUN
+            if (slip := self._reader.named.slip()) != self._slip and slip:
+                log.error(slip)
+            self._slip = slip
             return
         textless = [outcome for outcome in outcomes if outcome.reading.other_fields]
         self._textless_allowed -= len(textless)
@@ -103,9 +113,16 @@ class Decider:
         )
 
     def _dead_letter(self, record: Incoming, reason: str) -> Outgoing:
-        letter = DeadLetter(reason, record.topic, record.partition, record.offset, record.key, record.value)
+        origin = record.topic, record.partition, record.offset
+        letter = DeadLetter(reason, *origin, record.key, record.value, needed_headers(record.headers))
         topic, headers = self._topics.dead_topic, letter.headers()
-        return Outgoing(topic, letter.key, letter.value, headers, Outgoing(topic, b"", None, headers))
+        return Outgoing(
+            topic,
+            letter.key,
+            letter.value,
+            headers,
+            Outgoing(topic, b"", None, replace(letter, own_headers=[]).headers()),
+        )
 
     def _canary(self, record: Incoming, detector: Detector) -> Outgoing:
         entry = (detector.lexicon.entries or Lexicon.packaged().entries)[0]

@@ -9,6 +9,7 @@ from jointedi_agents.settings import (
     KafkaSettings,
     MetricsSettings,
     NewTopicSettings,
+    RegistrySettings,
     RemoteSettings,
     SampleSettings,
     StartSettings,
@@ -34,3 +35,4 @@ class StreamSettings:
     cache: CacheSettings = field(default_factory=CacheSettings)
     samples: SampleSettings = field(default_factory=SampleSettings)
     metrics: MetricsSettings = field(default_factory=MetricsSettings)
+    registry: RegistrySettings = field(default_factory=RegistrySettings)

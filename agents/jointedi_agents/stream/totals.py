@@ -42,6 +42,7 @@ class Totals:
         tally, scorer = self._tally, self._scorer
         for counter, counts in (
             (metrics.RECORDS, {"judged": tally.judged, "skipped": tally.skipped, "failed": tally.failed}),
+            (metrics.PARTLY_JUDGED, {"cut_short": tally.cut_short, "other_language": tally.other_language}),
             (metrics.CANDIDATES, {"cache": scorer.hits, "model": scorer.scored}),
         ):
             for label, count in counts.items():

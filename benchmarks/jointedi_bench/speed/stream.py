@@ -53,7 +53,7 @@ class TimedAgent:
 def fill(cluster: Cluster, messages: Sequence[Message]) -> None:
     """With librdkafka, which takes little from the cores under test."""
     producer = Producer({"bootstrap.servers": cluster.kafka.broker, "queue.buffering.max.messages": len(messages) + 1})
-    for key, value in messages:
+    for key, value, *_ in messages:
         producer.produce(cluster.topics.posts_topic, value, key)
     producer.flush()
 

@@ -28,6 +28,7 @@ export function card({ item, repeats, flag }) {
       tag(flag.severity, flag.severity),
       tag(`score ${flag.score.toFixed(2)}`),
       flag.type === "sample" ? tag("not flagged: a spot check", "sample") : null,
+      flag.cut_short ? tag("padded: only a part was judged", "sample") : null,
       repeats > 1 ? tag(`${repeats.toLocaleString()} posts`, "repeats") : null,
       /^https?:\/\//i.test(flag.url ?? "")
         ? element("a", { className: "end", ...link }, post)

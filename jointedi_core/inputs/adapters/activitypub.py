@@ -1,0 +1,75 @@
+"""ActivityPub: an object such as a Note, an activity round one, or a collection of them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from jointedi_core.inputs.adapters.base import (
+    Adapter,
+    Record,
+    Wrapped,
+    as_identifier,
+    at,
+    detail,
+    first,
+    languages_of,
+    listed,
+    numbered,
+    texts_of,
+)
+from jointedi_core.inputs.markup import html_to_text
+from jointedi_core.post import Delete, Edit, Event, Post
+
+_POSTS = ("Note", "Article", "Page", "Question", "Image", "Video", "Audio", "Event", "ChatMessage")
+_PUBLIC = ("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public")
+_AUDIENCES = ("to", "cc", "bto", "bcc", "audience")
+
+
+def recognises(record: Record) -> bool:
+    if "@context" in record and "activitystreams" in str(record["@context"]):
+        return True
+    return "type" in record and ("attributedTo" in record or ("actor" in record and "object" in record))
+
+
+def read(record: Record, _: Sequence[Record]) -> Iterator[Event | Wrapped]:
+    kind, subject = next(iter(listed(record.get("type"))), None), record.get("object")
+    if kind in _POSTS:
+        yield _post(record)
+    elif kind == "Delete":
+        yield Delete(as_identifier(subject) or "")
+    # An announcement is credited to the author of its object, which is often only a link.
+    elif kind in ("Create", "Update", "Announce") and isinstance(subject, dict):
+        yield Wrapped(subject, "edit" if kind == "Update" else None, "activitypub")
+    elif items := record.get("orderedItems") or record.get("items"):
+        yield Wrapped([item for item in listed(items) if isinstance(item, dict)], layout="activitypub")
+
+
+def _post(record: Record) -> Post:
+    translations: Record = record["contentMap"] if isinstance(record.get("contentMap"), dict) else {}
+    markup: list[tuple[str, Any]] = [("content", record.get("content")), ("summary", record.get("summary"))]
+    markup += ((f"content.{tag[:35]}", text) for tag, text in translations.items() if text != record.get("content"))
+    texts = {name: html_to_text(text) for name, text in markup if isinstance(text, str)}
+    tags = (at(tag, "name") for tag in listed(record.get("tag")) if at(tag, "type") == "Hashtag")
+    shown = texts.get("content", "").lower()
+    others = [
+        ("title", record.get("name")),
+        *numbered("alt", record.get("attachment"), "name"),
+        *numbered("poll", record.get("oneOf") or record.get("anyOf"), "name"),
+        ("tags", " ".join(tag for tag in tags if isinstance(tag, str) and tag.lower() not in shown) or None),
+    ]
+    return (Edit if record.get("updated") else Post)(
+        id=first(record, "id") or "",
+        texts=texts_of([*texts.items(), *others]),
+        author_id=detail({"author": next(iter(listed(record.get("attributedTo"))), None)}, "author"),
+        url=detail(record, "url", "id"),
+        created_at=detail(record, "published"),
+        languages=languages_of(list(translations)),
+    )
+
+
+def is_private(record: Record) -> bool:
+    """Addressed to someone, and not to the public."""
+    addressees = [as_identifier(each) for key in _AUDIENCES for each in listed(record.get(key))]
+    return bool(addressees) and not any(addressee in _PUBLIC for addressee in addressees)
+
+
+ADAPTER = Adapter("activitypub", recognises, read, is_private)

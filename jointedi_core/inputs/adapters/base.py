@@ -1,0 +1,101 @@
+"""What an adapter is, and the helpers that they share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+from jointedi_core.errors import UnreadableRecord
+from jointedi_core.inputs.decoding import decode_json
+from jointedi_core.post import Event
+
+Record = dict[str, Any]
+# In the order in which they mark a table's header.
+TEXT_KEYS = ("text", "body", "selftext", "content", "title")
+# A longer author, link or time is junk, which must not cost the post.
+_LONGEST_DETAIL = 4096
+
+
+class Wrapped(NamedTuple):
+    """A record, or a list of them, inside another. The reader finds it an adapter of its own."""
+
+    value: Any
+    # What the envelope says has happened to it.
+    change: Literal["edit", "delete"] | None = None
+    # The adapter for it, where the envelope tells.
+    layout: str = ""
+
+
+class Adapter(NamedTuple):
+    name: str
+    recognises: Callable[[Record], bool]
+    # Takes a record and the envelopes round it, innermost first. Gives nothing for one that is known to be no post,
+    # and an empty id where the record has none. An odd field is passed over; UnreadableRecord is for no post at all.
+    read: Callable[[Record, Sequence[Record]], Iterable[Event | Wrapped]]
+    # By the platform's own rules. It holds for all that the record wraps.
+    is_private: Callable[[Record], bool] = lambda _: False
+
+
+def has_text(record: Record) -> bool:
+    """Such a record is no envelope, whatever other keys it has."""
+    return any(isinstance(record.get(key), str) for key in TEXT_KEYS if key != "title")
+
+
+def at(value: Any, *path: str) -> Any:
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def listed(value: Any) -> list[Any]:
+    """Many formats give one item bare."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def numbered(name: str, items: Any, *path: str) -> list[tuple[str, Any]]:
+    return [(f"{name}.{index}", at(item, *path)) for index, item in enumerate(listed(items))]
+
+
+def texts_of(named: Iterable[tuple[str, Any]]) -> dict[str, str]:
+    given = {name: _joined(text) for name, text in named if text is not None}
+    texts = {name: text for name, text in given.items() if isinstance(text, str)}
+    if given and not texts:
+        raise UnreadableRecord(f"its `{next(iter(given))}` is not a string; name the text with --text-field")
+    return texts
+
+
+def _joined(text: Any) -> Any:
+    """Telegram and others give a formatted text as a list of pieces."""
+    if not isinstance(text, list):
+        return text
+    pieces = [piece.get("text") if isinstance(piece, dict) else piece for piece in text]
+    strings = [piece for piece in pieces if isinstance(piece, str)]
+    return "".join(strings) if strings or not text else text
+
+
+def as_identifier(value: Any) -> str | None:
+    if isinstance(value, dict):
+        # The last two are MongoDB's extended JSON.
+        value = next((value[key] for key in ("id_str", "id", "$oid", "$numberLong") if key in value), None)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip() or None if type(value) in (str, int, float) else None
+
+
+def first(record: Any, *keys: str) -> str | None:
+    if not isinstance(record, dict):
+        return None
+    return next(filter(None, (as_identifier(record[key]) for key in keys if key in record)), None)
+
+
+def detail(record: Any, *keys: str) -> str | None:
+    found = first(record, *keys)
+    return found if found and len(found) <= _LONGEST_DETAIL else None
+
+
+def languages_of(tags: Any) -> tuple[str, ...]:
+    """`pt-BR` is `pt`. Tags for "undetermined" and the like have three letters, and say nothing."""
+    codes = (tag.lower().replace("_", "-").partition("-")[0] for tag in listed(tags)[:8] if isinstance(tag, str))
+    return tuple(code for code in codes if len(code) == 2)
+
+
+def parsed(value: Any) -> Any:
+    return decode_json(value) if isinstance(value, str) else value

@@ -1,0 +1,104 @@
+"""X: posts of API v2 and v1.1, deletes from the compliance and activity streams, and direct messages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from jointedi_core.inputs.adapters.base import (
+    Adapter,
+    Record,
+    Wrapped,
+    at,
+    first,
+    has_text,
+    listed,
+    numbered,
+    texts_of,
+)
+from jointedi_core.inputs.adapters.plain import post_of
+from jointedi_core.inputs.markup import decode_entities
+from jointedi_core.post import Delete, Event, as_edit
+
+# The API's description now says "post" where its samples still say "tweet".
+_HISTORY = ("edit_history_tweet_ids", "edit_history_post_ids")
+_REFERENCES = ("referenced_tweets", "referenced_posts")
+_LONG_FORMS = ("note_tweet", "note_post")
+_OF_A_POST = (*_HISTORY, *_REFERENCES, *_LONG_FORMS, "id_str", "extended_tweet")
+_OF_A_MESSAGE = ("dm_conversation_id", "message_create", "direct_message_events", "sender_screen_name")
+_NOTICES = ("delete", "tweet_edit", "user_delete", "withheld", "drop", "undrop")
+
+
+def recognises(record: Record) -> bool:
+    if is_private(record) or str(record.get("event_type")) in ("post.create", "post.delete"):
+        return True
+    if "text" in record or "full_text" in record:
+        return not record.keys().isdisjoint(_OF_A_POST)
+    return not has_text(record) and any(isinstance(record.get(key), dict) for key in (*_NOTICES, "tweet"))
+
+
+def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
+    if "text" in record or "full_text" in record:
+        yield _repost(record, outer) or _post(record, outer)
+    elif deleted := at(record, "delete", "tweet") or at(record, "delete", "status"):
+        yield Delete(first(deleted, "id_str", "id") or "")
+    elif "payload" in record:
+        yield Wrapped(record["payload"], "delete" if record.get("event_type") == "post.delete" else None, "x")
+    elif isinstance(message := record.get("message_create"), dict):
+        texts = texts_of([("text", at(message, "message_data", "text"))])
+        yield replace(post_of(record, texts), author_id=first(message, "sender_id"))
+    else:
+        # An account's archive has each post under `tweet`.
+        yield Wrapped(record.get("tweet") or record.get("direct_message_events"), layout="x")
+
+
+def _repost(record: Record, outer: Sequence[Record]) -> Wrapped | None:
+    """A repost's text is cut short, and is not its sender's."""
+    if isinstance(record.get("retweeted_status"), dict):
+        return Wrapped(record["retweeted_status"], layout="x")
+    for reference in listed(_either(record, _REFERENCES)):
+        if at(reference, "type") in ("retweeted", "reposted") and (post_id := first(reference, "id")):
+            included = (each for each in _included(outer, "tweets", "posts") if first(each, "id") == post_id)
+            # An original that named itself would go round for ever.
+            original = {key: value for key, value in next(included, {}).items() if key not in _REFERENCES}
+            return Wrapped(original or {"id": post_id, "text": record.get("text"), "author_id": None}, layout="x")
+    return None
+
+
+def _post(record: Record, outer: Sequence[Record]) -> Event:
+    whole = record["extended_tweet"] if isinstance(record.get("extended_tweet"), dict) else record
+    text = at(_either(record, _LONG_FORMS), "text") or whole.get("full_text") or record.get("text")
+    keys, polls = (listed(at(record, "attachments", name)) for name in ("media_keys", "poll_ids"))
+    media = [each for each in _included(outer, "media") if each.get("media_key") in keys] if keys else []
+    poll = next((each for each in _included(outer, "polls") if each.get("id") in polls), None) if polls else None
+    card = next((each for each in listed(at(record, "entities", "urls")) if at(each, "title")), None)
+    named = [
+        ("text", decode_entities(text) if isinstance(text, str) else text),
+        *numbered("alt", media, "alt_text"),
+        *numbered("alt", at(whole, "extended_entities", "media"), "ext_alt_text"),
+        *numbered("poll", at(poll, "options"), "label"),
+        *((f"card.{part}", at(card, part)) for part in ("title", "description")),
+    ]
+    post = post_of(record, texts_of(named))
+    own_id = first(record, "id_str") or post.id
+    if not post.url and own_id.isdigit() and ("author_id" in record or not record.keys().isdisjoint(_OF_A_POST)):
+        post = replace(post, url=f"https://x.com/i/status/{own_id}")
+    # Each edit has a new id. The history begins with the one that stays.
+    first_id = next(filter(str.isdigit, map(str, listed(_either(record, _HISTORY)))), own_id)
+    post = replace(post, id=first_id, author_id=post.author_id or first(record, "sender_id"))
+    return post if first_id == own_id else as_edit(replace(post, platform_ids={"id": own_id}))
+
+
+def _either(record: Record, keys: Sequence[str]) -> Any:
+    return next((record[key] for key in keys if record.get(key)), None)
+
+
+def _included(outer: Sequence[Record], *names: str) -> Iterator[Record]:
+    found = (each for envelope in outer for name in names for each in listed(at(envelope, "includes", name)))
+    return (each for each in found if isinstance(each, dict))
+
+
+def is_private(record: Record) -> bool:
+    return not record.keys().isdisjoint(_OF_A_MESSAGE)
+
+
+ADAPTER = Adapter("x", recognises, read, is_private)

@@ -1,0 +1,29 @@
+"""Finding coded Chinese terms with something typed between their characters: 女1拳, 大🌿麻, 女[doge]拳."""
+
+import re
+from collections.abc import Iterator
+
+from jointedi_core.lexicon.by_spelling import SpellingIndex
+from jointedi_core.lexicon.match import Hit
+from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.traced import Traced
+
+_FILLER = re.compile(
+    rf"(?<=[{HAN_RANGE}])(?:[0-9a-z丨。、,]|[\u2190-\u2bff\U0001f000-\U0001faff]{{1,2}}|\[\w{{1,6}}\])(?=[{HAN_RANGE}])"
+    rf"|(?<=[a-z])[._·-](?=[{HAN_RANGE}])"
+)
+_ENDS_A_CLAUSE = re.compile("[。、,]")
+
+
+def filled_hits(folded: str, index: SpellingIndex) -> Iterator[Hit]:
+    closed = Traced(folded).rewrite(_FILLER, lambda _: "")
+    if closed.text == folded:
+        return
+    for hit in index.hits(closed.text):
+        start, end = closed.source_span(hit.start, hit.end)
+        term, typed = closed.text[hit.start : hit.end], folded[start:end]
+        entries = tuple(entry for entry in hit.entries if (entry.language, entry.severity) == ("zh", "coded"))
+        # One full stop between two characters is a full stop. One in each of several gaps is a disguise.
+        stops = len(_ENDS_A_CLAUSE.findall(typed))
+        if entries and typed != term and (not stops or stops == len(term) - 1 > 1):
+            yield Hit(start, end, entries, heard=term)

@@ -1,0 +1,88 @@
+"""Records that Confluent's own serializers wrote, through `run` on Apache Kafka."""
+
+import json
+from datetime import UTC, datetime
+
+from confluent_kafka import Producer
+from confluent_kafka.schema_registry import SchemaRegistryClient, header_schema_id_serializer
+from confluent_kafka.schema_registry.avro import AvroSerializer
+from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
+from confluent_kafka.serialization import MessageField, SerializationContext
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format, timestamp_pb2
+
+from jointedi_bench.cluster import json_lines
+from jointedi_bench.faults.audit import read_topic
+from tests.registry_stand_in import LOGIN, RegistryStandIn
+
+TEXT = "Our dear neighbour passed away last night."
+AVRO = {
+    "type": "record",
+    "name": "Post",
+    "fields": [
+        {"name": "id", "type": "string"},
+        {"name": "text", "type": ["null", "string"]},
+        {"name": "created_at", "type": {"type": "long", "logicalType": "timestamp-millis"}},
+    ],
+}
+PROTO_FILES = [
+    'name: "user.proto" package: "toy" message_type { name: "User" field { name: "id" number: 1 type: TYPE_INT64 } }',
+    """name: "post.proto" package: "toy" dependency: ["user.proto", "google/protobuf/timestamp.proto"]
+    message_type { name: "Other" }
+    message_type { name: "Feed" nested_type { name: "Post"
+        field { name: "id" number: 1 type: TYPE_STRING }
+        field { name: "text" number: 2 type: TYPE_STRING }
+        field { name: "author" number: 3 type_name: ".toy.User" }
+        field { name: "created_at" number: 4 type_name: ".google.protobuf.Timestamp" } } }""",
+]
+
+
+def protobuf_post():
+    pool = descriptor_pool.DescriptorPool()
+    pool.AddSerializedFile(timestamp_pb2.DESCRIPTOR.serialized_pb)
+    for text in PROTO_FILES:
+        pool.Add(text_format.Parse(text, descriptor_pb2.FileDescriptorProto()))
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName("toy.Feed.Post"))
+
+
+def test_avro_and_protobuf_in_each_framing_wait_for_a_registry_that_is_away(cluster, certificates):
+    topic, kind, time = cluster.topics.posts_topic, protobuf_post(), datetime(2026, 3, 4, tzinfo=UTC)
+    producer = Producer({"bootstrap.servers": cluster.kafka.broker})
+    with RegistryStandIn(certificates / "server.pem", certificates / "server.key") as registry:
+        ca = str(certificates / "ca.pem")
+        client = SchemaRegistryClient({"url": registry.url, "ssl.ca.location": ca, "basic.auth.user.info": LOGIN})
+        for framing in ("prefix", "header", "guid"):
+            options = {} if framing == "prefix" else {"schema.id.serializer": header_schema_id_serializer}
+            avro = AvroSerializer(client, json.dumps(AVRO), conf=options)
+            protobuf = ProtobufSerializer(kind, client, options)
+            for serialize, post in (
+                (avro, {"id": f"avro-{framing}", "text": TEXT, "created_at": time}),
+                (protobuf, kind(id=f"proto-{framing}", text=TEXT, author={"id": 7}, created_at=time)),
+            ):
+                context = SerializationContext(topic, MessageField.VALUE, headers=[])
+                value, headers = serialize(post, context), context.headers
+                if framing == "guid":
+                    value, headers = headers[0][1] + value, []
+                producer.produce(topic, value, headers=headers)
+        producer.produce(topic, json.dumps({"id": "json", "text": TEXT}))
+        producer.produce(topic, b"\0\0\0\0\1\x7f")
+        producer.produce(topic, b"secret", headers=[("__value_schema_id", b"\0\0\0\0\x63")])
+        producer.flush()
+
+        registry.is_away = True
+        cluster.settings["registry_username"], cluster.settings["registry_password"] = LOGIN.split(":")
+        agent = cluster.start_agent("--schema-registry", registry.url, "--registry-ca", ca)
+        agent.wait_for(lambda: "HTTP 503" in agent.output())
+        assert cluster.command("dead", "list").stdout == ""
+        registry.is_away = False
+        cluster.wait_until_committed(agent)
+        agent.stop()
+
+    flags = {flag["post_id"]: flag for flag in cluster.flags()}
+    assert set(flags) == {"json", *(f"{a}-{b}" for a in ("avro", "proto") for b in ("prefix", "header", "guid"))}
+    assert (flags["proto-header"]["author_id"], flags["avro-guid"]["created_at"][:10]) == ("7", "2026-03-04")
+    reasons = sorted(letter["reason"][:26] for letter in json_lines(cluster.command("dead", "list").stdout))
+    assert reasons == ["it does not fit its schema", "the registry has no schema"]
+    assert "secret" not in agent.output()
+    cluster.command("dead", "replay")
+    again = [message.headers() for message in read_topic(cluster.kafka.broker, topic) if message.value() == b"secret"]
+    assert again == [[("__value_schema_id", b"\0\0\0\0\x63")]] * 2
