@@ -33,8 +33,11 @@ def describe(error: BaseException) -> str:
 
 def end_process(reason: str) -> NoReturn:
     """At once, so that nothing more is committed."""
-    log.critical("Stopping; whatever is not committed will be read again", cause=reason)
-    os._exit(1)
+    try:
+        log.critical("Stopping; whatever is not committed will be read again", cause=reason)
+    finally:
+        # Also when stderr cannot be written, or the agent would live on without its batch.
+        os._exit(1)
 
 
 class _Libraries(logging.Handler):

@@ -97,6 +97,7 @@ def erase(
         )
     except UnreadableRecord:
         raise UsageError("Give one id, with either --post or --author.") from None
+    _require_store(settings, kafka)
     store = open_store(settings)
     erasures = store.spelt_out(cast("Erasure", erasure))
     # The topic first: were that to fail afterwards, the store could no longer name the author's posts.
@@ -110,6 +111,7 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
     from jointedi_agents.logs import configure_logs
     from jointedi_core.feedback.store import open_store
 
+    _require_store(settings, kafka)
     store = open_store(settings)
     if kafka.is_given:
         from jointedi_agents.kafka.feedback import catch_up
@@ -117,6 +119,12 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
         configure_logs()
         catch_up(kafka, topics.feedback_topic, store)
     return store
+
+
+def _require_store(settings: StoreSettings, kafka: KafkaSettings) -> None:
+    """With no topic to fill it from, a new store would be empty, and to erase from it would seem to succeed."""
+    if settings.feedback_store and not settings.feedback_store.exists() and not kafka.is_given:
+        raise UsageError(f"There is no store at {settings.feedback_store}; check --feedback-store.")
 
 
 def _publish(records: "Iterable[Feedback | Erasure]", kafka: KafkaSettings, topics: TopicSettings) -> None:

@@ -92,6 +92,8 @@ def try_term(
     from jointedi_core.explaining import explain
     from jointedi_core.lexicon.loading import load_lexicon
 
+    if options.format == "csv":
+        raise UsageError("`lexicon try` writes a table or JSON; drop --format csv.")
     row = {"term": term, "meaning": options.meaning or "", "category": "".join(options.category)}
     try:
         policy.check_names(whole := load_lexicon(settings))

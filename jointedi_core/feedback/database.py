@@ -65,6 +65,10 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
 
+    def drop_old_pages(self) -> None:
+        """Until then, what was deleted is still in the files."""
+        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def fact(self, name: str) -> Any:
         return next((value for (value,) in self.query("SELECT value FROM facts WHERE name = ?", name)), None)
 

@@ -34,8 +34,7 @@ class FeedbackStore:
                 changed += rows
                 erased |= isinstance(record, Erasure) and rows > 0
         if erased:
-            # The write-ahead log still holds the old pages.
-            self.database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.database.drop_old_pages()
         return changed
 
     def admits(self, post_id: str, author_id: str | None, when: float) -> bool:

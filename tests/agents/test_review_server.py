@@ -70,6 +70,13 @@ def test_a_post_is_erased_by_the_platforms_own_id_too(queue, store, erased_first
     assert store.database.query("SELECT * FROM aliases") == []
 
 
+def test_expired_text_leaves_the_stores_files(queue, store):
+    queue.add([(flag_of("1", "weed and zanzibar"), 0)])
+    store.database.drop_old_pages()
+    queue.forget_before(1)
+    assert not any(b"zanzibar" in path.read_bytes() for path in store.database.path.parent.iterdir())
+
+
 def test_the_overview(queue, store):
     now, day = time.time(), 86_400
     ages = {"weed": [0] * 5, "he passed away": [0] * 3 + [day] * 4}

@@ -65,6 +65,7 @@ class ReviewQueue:
         self._database.query(
             "DELETE FROM aliases WHERE post_id NOT IN (SELECT post_id FROM flags UNION SELECT post_id FROM verdicts)"
         )
+        self._database.drop_old_pages()
 
     def deal(self, request: Request) -> dict[str, Any]:
         """The item that the reviewer is on, then the most urgent that no one else holds."""

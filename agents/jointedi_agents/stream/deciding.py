@@ -75,7 +75,8 @@ class Decider:
                 outgoing.append(self._dead_letter(record, outcome.problem))
             elif outcome.occurrences:
                 samples = detector.samples(outcome.occurrences, outcome.judgements, self._sample_share)
-                outgoing += (self._flag(flag, record) for flag in outcome.flags + samples)
+                letter = self._dead_letter(record, "one of its flags is larger than the flags topic takes")
+                outgoing += (self._flag(flag, letter) for flag in outcome.flags + samples)
             if _is_canary(record):
                 outgoing.append(self._canary(record, detector))
         return outgoing
@@ -100,7 +101,7 @@ class Decider:
                 outcome.problem = no_text_message(outcome.reading.other_fields)
             log.error(textless[0].problem, dead_lettered=len(textless))
 
-    def _flag(self, flag: Flag, record: Incoming) -> Outgoing:
+    def _flag(self, flag: Flag, if_too_large: Outgoing) -> Outgoing:
         topics, intent = self._topics, flag.intent or UNKNOWN_INTENT
         kind = {"category": flag.category, "severity": flag.severity, "area": flag.area, "intent": intent}
         return Outgoing(
@@ -108,7 +109,7 @@ class Decider:
             flag.post_id.encode(),
             flag.to_json(),
             [(name, str(value).encode()) for name, value in (kind | {"priority": flag.priority}).items()],
-            self._dead_letter(record, "one of its flags is larger than the flags topic takes"),
+            if_too_large,
             optional=flag.type == SAMPLE,
         )
 

@@ -13,6 +13,8 @@ from jointedi_agents.stream.deciding import Outgoing
 
 async def publish(producer: Any, outgoing: Sequence[Outgoing], pause: Callable[[str], Awaitable[None]]) -> None:
     """Only what failed is sent again, after `pause`, which may raise to give up."""
+    # A record gets one dead letter, however many of its flags are too large.
+    replaced: set[int] = set()
     while outgoing:
         confirmations = [await _enqueue(producer, record) for record in outgoing]
         results = await asyncio.gather(*confirmations, return_exceptions=True)
@@ -25,7 +27,11 @@ async def publish(producer: Any, outgoing: Sequence[Outgoing], pause: Callable[[
             # The broker refuses a whole batch for its largest record, so each is tried alone.
             if _too_large(error) and (error := await _send_alone(producer, record)) is None:
                 continue
-            outgoing.append(record.fallback if record.fallback and _too_large(error) else record)
+            if not (record.fallback and _too_large(error)):
+                outgoing.append(record)
+            elif id(record.fallback) not in replaced:
+                replaced.add(id(record.fallback))
+                outgoing.append(record.fallback)
             cause = f"Kafka did not take a record for {record.topic} ({type(error).__name__})"
         if outgoing:
             await pause(cause)

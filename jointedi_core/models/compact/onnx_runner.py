@@ -26,7 +26,7 @@ class OnnxRunner:
         # On x86 without VNNI the quick 8-bit product overflows. The exact one is a third slower.
         options.add_session_config_entry("session.x64quantprecision", "0" if _has_vnni() else "1")
         self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-        self._thread_count = min(_MOST_THREADS, os.cpu_count() or 1)
+        self._thread_count = min(_MOST_THREADS, _usable_cores())
         self._threads = ThreadPoolExecutor(self._thread_count)
 
     def __call__(self, rows: Sequence[Encoded]) -> Logits:
@@ -47,6 +47,10 @@ class OnnxRunner:
         }
         logits: Logits = self._session.run(None, inputs)[0]
         return logits
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _has_vnni() -> bool:
