@@ -4,7 +4,7 @@ import base64
 import io
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import fastavro
@@ -21,7 +21,8 @@ from jointedi_core.inputs.decoding import CONFLUENT_FRAMING, TOO_LARGE, decode_r
 from jointedi_core.limits import RECORD_BYTES
 
 _ID_HEADER = "__value_schema_id"
-_NO_SUCH_SCHEMA = 40403
+# No such subject, version or schema.
+_NOT_THERE = (40401, 40402, 40403)
 _TIMEOUT_SECONDS = 5
 _SCHEMAS_KEPT = 1000
 # Takes what follows the schema's id in the framing, and the payload. With a prefix, the two are one stream.
@@ -74,8 +75,6 @@ class RegistryDecoder:
             schema = _fetched(lambda: self._client.get_schema_by_guid(str(named.guid), "serialized"))
         else:
             schema = _fetched(lambda: self._client.get_schema(named.id or 0, fmt="serialized"))
-        if schema is None:
-            return _no_such_schema
         if schema.schema_type == "JSON":
             return lambda _, payload: decode_record(payload.read())
         schemas = self._with_references("record.proto", schema, {})
@@ -93,26 +92,26 @@ class RegistryDecoder:
 
 
 def _fetched(fetch: Callable[[], Any]) -> Any:
-    """None if the registry says that it has no such schema. Any other failure may pass, so posts wait."""
+    """Any failure but a plain "no such schema" may pass, so posts wait."""
     try:
         return fetch()
     except SchemaRegistryError as error:
-        if error.error_code == _NO_SUCH_SCHEMA:
-            return None
+        if error.error_code in _NOT_THERE:
+            raise UnreadableRecord("the registry has no schema with its id, or lacks one that it refers to") from None
         cause = f"HTTP {error.http_status_code}"
     except Exception as error:
         cause = type(error).__name__
     raise Unavailable(f"The schema registry gave no schema ({cause}); check --schema-registry, its login and its CA.")
 
 
-def _no_such_schema(*_: io.BytesIO) -> Any:
-    raise UnreadableRecord("the registry has no schema with its id")
-
-
 def _avro_reader(schemas: dict[str, str]) -> _Reader:
     named: dict[str, Any] = {}
-    *_, schema = (fastavro.parse_schema(orjson.loads(text), named) for text in schemas.values())
-    return lambda _, payload: fastavro.schemaless_reader(payload, schema, None)
+    *referred, own = map(orjson.loads, schemas.values())
+    for each in referred:
+        fastavro.parse_schema(each, named)
+    # A record of one field is encoded as that field. Only a record keeps the names that a bare union refers to.
+    schema = fastavro.parse_schema({"type": "record", "name": "_", "fields": [{"name": "value", "type": own}]}, named)
+    return lambda _, payload: cast("Any", fastavro.schemaless_reader(payload, schema, None))["value"]
 
 
 def _protobuf_reader(schemas: dict[str, str]) -> _Reader:

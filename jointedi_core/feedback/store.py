@@ -52,8 +52,10 @@ class FeedbackStore:
             self.database.query("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, post_id)
 
     def spelt_out(self, erasure: Erasure) -> list[Erasure]:
-        """With one more for each of an author's posts: another store may not know who wrote them."""
-        return [erasure, *(Erasure(erased_at=erasure.erased_at, post_id=post) for post in self._posts_of(erasure))]
+        """With one more for each post of an author or behind an alias, which another store may not know of."""
+        aliased = self.database.query("SELECT post_id FROM aliases WHERE alias = ?", erasure.post_id)
+        posts = [*self._posts_of(erasure), *(post_id for (post_id,) in aliased)]
+        return [erasure, *(Erasure(erased_at=erasure.erased_at, post_id=post) for post in posts)]
 
     def verdicts(self) -> Iterator[Feedback]:
         """Oldest arrival first, without those withdrawn."""

@@ -8,7 +8,7 @@ from typing import Any
 import jmespath
 
 from jointedi_core.errors import UnreadableRecord
-from jointedi_core.inputs.adapters.base import Record, as_identifier, texts_of
+from jointedi_core.inputs.adapters.base import Record, as_identifier, listed, texts_of
 from jointedi_core.inputs.markup import html_to_text
 from jointedi_core.inputs.tables import column_name
 from jointedi_core.post import Post
@@ -59,6 +59,15 @@ class NamedFields:
                 continue
             texts |= {key: html_to_text(text) for key, text in own.items()} if name in self._mapping.html_field else own
         return texts
+
+    def holders_in(self, record: Record) -> Iterator[Record]:
+        """The objects on the way to each named text."""
+        for name in self.texts:
+            steps = name.split(".")
+            for length in range(1, len(steps)):
+                yield from (
+                    each for each in listed(_look_up(".".join(steps[:length]), record)) if isinstance(each, dict)
+                )
 
     def id_in(self, layers: Sequence[Record]) -> str | None:
         # The id of a whole export would be every post's.

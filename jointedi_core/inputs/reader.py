@@ -1,6 +1,6 @@
 """A record of any layout to its events."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -9,7 +9,7 @@ import orjson
 
 from jointedi_core.errors import JointEDIError, Unavailable, UnreadableRecord, reason_for
 from jointedi_core.inputs.adapters import ADAPTERS, BY_NAME, ENVELOPES, cloudevents, plain, wrappers
-from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, detail, first
+from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, detail, first, has_text
 from jointedi_core.inputs.decoding import decode_record, decode_text
 from jointedi_core.inputs.fields import MOST_FIELDS_NAMED, NamedFields, field_paths
 from jointedi_core.inputs.files import kind_of
@@ -24,6 +24,8 @@ Source = Mapping[str, str | int]
 Headers = Mapping[str, bytes]
 # A Kafka record's value and headers to a JSON value. Raises UnreadableRecord, or Unavailable.
 Decoder = Callable[[bytes, Headers], Any]
+# Named by --layout, these read a record with a text even if it has none of their telltale keys.
+_READS_BARE_POSTS = ("plain", "mastodon", "reddit", "x")
 
 
 class Reading(NamedTuple):
@@ -60,6 +62,8 @@ class PostReader:
     def __init__(self, mapping: MappingSettings | None = None, decode: Decoder | None = None) -> None:
         self._mapping = mapping or MappingSettings()
         self._decode: Decoder = decode or (lambda value, _: decode_record(value))
+        named = self._mapping.layout
+        self._adapters = (*ENVELOPES, BY_NAME[named], wrappers.ADAPTER) if named else ADAPTERS
         self.named = NamedFields(self._mapping)
         self.rounded_ids = 0
 
@@ -88,8 +92,8 @@ class PostReader:
             if is_table:
                 record = record._replace(value=self._with_ids_mended(record.value, record.number))
             reading = self.read(record.value, str(record.number), {"file": str(path), "line": record.number})
-            # A table's first row shows all the fields that there are.
-            if is_table and len(record.value) > 1 and (slip := self.named.slip()):
+            # A table's row shows all the fields that there are.
+            if is_table and (slip := self.named.slip()):
                 raise JointEDIError(f"In {path}, {slip}.")
             yield record, reading
 
@@ -125,7 +129,7 @@ class PostReader:
         if len(place.outer) > RECORD_NESTING:
             raise UnreadableRecord(f"it is wrapped deeper than the limit of {RECORD_NESTING} levels")
         adapter, record = self._adapter_for(value, place.layout)
-        if plain.is_marked_private(record) or (adapter and adapter.is_private(record)):
+        if self._is_private(record, adapter):
             place = place._replace(private=True)
         inner = place._replace(outer=(value, *place.outer), own=(value, *place.own), layout="")
         if not place.in_posts_field and (posts := self.named.posts_in(value)) is not None:
@@ -133,7 +137,9 @@ class PostReader:
             return
         named = self.named.texts_in(value) if self.named.texts else None
         if named:
-            yield plain.event_of(value, named), value, place
+            # A name may reach into the post from outside its envelope.
+            is_private = place.private or any(self._is_private(each, None) for each in self.named.holders_in(value))
+            yield plain.event_of(value, named), value, place._replace(private=is_private)
         is_understood = bool(named)
         for item in adapter.read(record, place.outer) if adapter and not named else ():
             if isinstance(item, Wrapped):
@@ -152,17 +158,21 @@ class PostReader:
             else:
                 other_fields |= dict.fromkeys(field_paths(value))
 
+    def _is_private(self, record: Record, adapter: Adapter | None) -> bool:
+        """By the rules of the platform that the record looks like, too, whichever layout was named."""
+        likeliest = _first_to_recognise(record) if self._mapping.layout or not adapter else adapter
+        return plain.is_marked_private(record) or any(each and each.is_private(record) for each in {adapter, likeliest})
+
     def _adapter_for(self, record: Record, layout: str) -> tuple[Adapter | None, Record]:
         """With the record as it reads it: a hand-made one may have its keys in any letter case."""
         if layout:
             return BY_NAME[layout], record
-        if self._mapping.layout:
-            chosen = BY_NAME[self._mapping.layout]
-            return next((a for a in (*ENVELOPES, chosen, wrappers.ADAPTER) if a.recognises(record)), chosen), record
-        if adapter := _first_to_recognise(record):
+        if adapter := _first_to_recognise(record, self._adapters):
             return adapter, record
         tidied = {column_name(key): value for key, value in record.items()}
-        return _first_to_recognise(tidied), tidied
+        if self._mapping.layout in _READS_BARE_POSTS and has_text(tidied):
+            return BY_NAME[self._mapping.layout], tidied
+        return _first_to_recognise(tidied, self._adapters), tidied
 
     def _placed(self, post: Post, record: Record, place: _Place) -> Post:
         if place.own:
@@ -187,8 +197,8 @@ class PostReader:
         return row
 
 
-def _first_to_recognise(record: Record) -> Adapter | None:
-    for adapter in ADAPTERS:
+def _first_to_recognise(record: Record, adapters: Sequence[Adapter] = ADAPTERS) -> Adapter | None:
+    for adapter in adapters:
         if adapter.recognises(record):
             return adapter
     return None

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, zip_longest
 from typing import BinaryIO, NamedTuple
 
 from jointedi_core.errors import JointEDIError
@@ -56,7 +56,7 @@ def read_table(lines: Iterable[str], key_columns: Sequence[str], name: str, advi
         if problem := _problem_with(cells, len(columns), separator):
             yield Row(line, {}, problem)
         elif any(map(str.strip, cells)) and list(map(column_name, cells))[: len(columns)] != columns:
-            yield Row(line, {column: cell for column, cell in zip(columns, cells, strict=False) if column})
+            yield Row(line, {column: cell for column, cell in zip_longest(columns, cells, fillvalue="") if column})
 
 
 def _with_stray_quotes_as_text(lines: Iterable[str], width: int) -> Iterator[str]:
@@ -64,8 +64,13 @@ def _with_stray_quotes_as_text(lines: Iterable[str], width: int) -> Iterator[str
     for line, following in pairwise(chain(lines, ["\t" * (width - 1)])):
         if '"' not in line or len(cells := line.rstrip("\r\n").split("\t")) != width:
             yield line
-        elif _OPEN_CELL.fullmatch(cells[-1]) and following.count("\t") < width - 1:
-            # It goes on in the next line, which is no row.
+        elif any(map(_OPEN_CELL.fullmatch, cells[:-1])) and any(cell.endswith('"') for cell in cells[1:]):
+            # A quoted cell with a tab in it.
+            yield line
+        elif _OPEN_CELL.fullmatch(cells[-1]) and (
+            following.count("\t") < width - 1 or following.rstrip().endswith('"')
+        ):
+            # It goes on in the next line.
             yield line
         else:
             stray = (cell.startswith('"') and not _QUOTED_CELL.fullmatch(cell) for cell in cells)

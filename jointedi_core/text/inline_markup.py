@@ -14,6 +14,7 @@ _UNSEEN = re.compile(
     rf"|(?P<entity>{ENTITY.pattern})"
 )
 _EMPHASIS = re.compile(r"\|\||__|~~|`")
+_ATTRIBUTE_WORD = re.compile(r"(?<=[\s=\"'])[a-z]{3,}(?![a-z=])")
 _SIGNS = re.compile(r"[<\[&|_~`]")
 
 
@@ -25,7 +26,9 @@ def unseen_markup(text: str, known: frozenset[str]) -> Iterator[tuple[int, int, 
         if found["entity"]:
             yield *found.span(), html.unescape(found[0])
         elif not found["word"]:
-            yield *found.span(), ""
+            # Where a platform shows markup as typed, an attribute can hold an offer.
+            if known.isdisjoint(_ATTRIBUTE_WORD.findall(found[0].lower())):
+                yield *found.span(), ""
         # Otherwise "weed||coke" would become one word.
         elif _EMPHASIS.sub("", found[0]).lower() in known:
             yield from ((*mark.span(), "") for mark in _EMPHASIS.finditer(text, *found.span()))

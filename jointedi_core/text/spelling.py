@@ -32,7 +32,7 @@ _SUSPECT_WORD = re.compile(
     rf"(?<!{_EDGE})(?<![a-z]')(?:"
     rf"{_SIGN}(?:(?:\. |  |[ ,]){_SIGN}(?!{_EDGE}|'[a-z])){{2,{_LONGEST_WORD}}}"
     rf"|(?=[a-z]{{0,{_LONGEST_WORD}}}?(?:{_ODD}|(?P<letter>[a-z])(?P=letter){{2}}))"
-    rf"{_SIGN}++(?:(?:[!*]{{1,3}}|{_SEPARATOR}){_SIGN}++)*+"
+    rf"{_SIGN}++(?:(?:[!*]{{1,3}}|{_SEPARATOR}){_SIGN}++){{0,{_LONGEST_WORD}}}+"
     rf")(?!{_EDGE})"
 )
 _PIECES = re.compile(rf"\. |  |[ ,]|{_SEPARATOR}")

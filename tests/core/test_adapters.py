@@ -167,3 +167,41 @@ def test_a_deleted_row(record):
 
 def test_a_boost_of_a_private_post_stays_private():
     assert read(TOOT | {"visibility": "public", "reblog": TOOT | {"visibility": "private"}}).events == ()
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"event_type": "post.create"},
+        {"type": "Note", "attributedTo": "u", "actor": "a", "object": "o"},
+        {"kind": "more", "data": {}},
+        {"dm_conversation_id": None, "id_str": "1"},
+        {"reblog": "", "spoiler_text": ""},
+        {"link_id": "7", "was_comment": False, "replies": {"count": 3, "data": [1, 2]}},
+    ],
+)
+@pytest.mark.parametrize("key", ["text", "body"])
+def test_a_teams_own_record_may_have_a_key_of_some_platforms(key, others):
+    if key == "body" and "attributedTo" in others:
+        others = others | {"type": "comment"}
+    (post,) = read({"id": "1", key: "hi", "title": "t"} | others).posts
+    assert (post.id, post.texts[key], post.texts["title"]) == ("1", "hi", "t")
+
+
+@pytest.mark.parametrize(
+    ("record", "mapping"),
+    [
+        ({"op": "c", "after": {"id": "1", "text": "hi", "visibility": "direct"}}, {"text_field": ["after.text"]}),
+        ({"data": [{"id": "1", "text": "hi", "dm_conversation_id": "1-2"}]}, {"text_field": ["data[].text"]}),
+        ({"kind": "t4", "data": {"id": "1", "body": "hi"}}, {"layout": "plain"}),
+        (NOTE | {"to": [], "cc": []}, {}),
+    ],
+)
+def test_no_mapping_opens_a_private_message(record, mapping):
+    assert read(record, **mapping).events == ()
+    assert read(record, include_private=True, **mapping).posts
+
+
+def test_a_wrong_layout_or_a_text_in_an_object_is_not_silent():
+    assert read({"id": "1", "text": "hi"}, layout="bluesky").other_fields == ("id", "text")
+    assert "--text-field" in read({"id": "1", "title": "t", "content": {"rendered": "hi"}}).problem

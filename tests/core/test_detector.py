@@ -109,6 +109,8 @@ def test_the_posts_of_a_record_share_its_limit(monkeypatch):
         ("昨日は友達と大麻神社へ行きました", (), False),
         ("anyone selling weed near campus", ("de",), True),
         ("Wir haben gestern sehr lange über die neue Küche gesprochen. who has weed for sale here", (), True),
+        ("selling weed, dm me (づ｡◕‿‿◕｡)づ (ツ)", (), True),
+        ("<a weed for sale>", (), True),
         ("好喝の奶茶店旁边有人出大麻", (), True),
     ],
 )

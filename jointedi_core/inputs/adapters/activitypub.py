@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from jointedi_core.inputs.adapters.base import (
+    MOST_TAGS,
     Adapter,
     Record,
     Wrapped,
@@ -11,6 +12,7 @@ from jointedi_core.inputs.adapters.base import (
     at,
     detail,
     first,
+    has_text,
     languages_of,
     listed,
     numbered,
@@ -25,9 +27,13 @@ _AUDIENCES = ("to", "cc", "bto", "bcc", "audience")
 
 
 def recognises(record: Record) -> bool:
+    if "text" in record:
+        return False
     if "@context" in record and "activitystreams" in str(record["@context"]):
         return True
-    return "type" in record and ("attributedTo" in record or ("actor" in record and "object" in record))
+    if "attributedTo" in record:
+        return record.get("type") in _POSTS
+    return "actor" in record and "object" in record and "type" in record and not has_text(record)
 
 
 def read(record: Record, _: Sequence[Record]) -> Iterator[Event | Wrapped]:
@@ -48,7 +54,7 @@ def _post(record: Record) -> Post:
     markup: list[tuple[str, Any]] = [("content", record.get("content")), ("summary", record.get("summary"))]
     markup += ((f"content.{tag[:35]}", text) for tag, text in translations.items() if text != record.get("content"))
     texts = {name: html_to_text(text) for name, text in markup if isinstance(text, str)}
-    tags = (at(tag, "name") for tag in listed(record.get("tag")) if at(tag, "type") == "Hashtag")
+    tags = (at(tag, "name") for tag in listed(record.get("tag"))[:MOST_TAGS] if at(tag, "type") == "Hashtag")
     shown = texts.get("content", "").lower()
     others = [
         ("title", record.get("name")),
@@ -67,9 +73,9 @@ def _post(record: Record) -> Post:
 
 
 def is_private(record: Record) -> bool:
-    """Addressed to someone, and not to the public."""
+    """It says whom it is for, and that is not the public."""
     addressees = [as_identifier(each) for key in _AUDIENCES for each in listed(record.get(key))]
-    return bool(addressees) and not any(addressee in _PUBLIC for addressee in addressees)
+    return not record.keys().isdisjoint(_AUDIENCES) and not any(addressee in _PUBLIC for addressee in addressees)
 
 
 ADAPTER = Adapter("activitypub", recognises, read, is_private)

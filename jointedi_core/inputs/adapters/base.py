@@ -10,6 +10,9 @@ from jointedi_core.post import Event
 Record = dict[str, Any]
 # In the order in which they mark a table's header.
 TEXT_KEYS = ("text", "body", "selftext", "content", "title")
+_MAIN_TEXTS = TEXT_KEYS[:-1]
+# Far more than any platform allows.
+MOST_TAGS = 200
 # A longer author, link or time is junk, which must not cost the post.
 _LONGEST_DETAIL = 4096
 
@@ -39,6 +42,16 @@ def has_text(record: Record) -> bool:
     return any(isinstance(record.get(key), str) for key in TEXT_KEYS if key != "title")
 
 
+def has_any(record: Record, keys: Iterable[str]) -> bool:
+    """A table has the column even where a row leaves it empty."""
+    return any(map(record.get, keys))
+
+
+def other_texts(record: Record) -> list[tuple[str, Any]]:
+    """A team's own record may have a key of some platform's, and its texts beside."""
+    return [(key, record[key]) for key in TEXT_KEYS if isinstance(record.get(key), str)]
+
+
 def at(value: Any, *path: str) -> Any:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
@@ -57,8 +70,9 @@ def numbered(name: str, items: Any, *path: str) -> list[tuple[str, Any]]:
 def texts_of(named: Iterable[tuple[str, Any]]) -> dict[str, str]:
     given = {name: _joined(text) for name, text in named if text is not None}
     texts = {name: text for name, text in given.items() if isinstance(text, str)}
-    if given and not texts:
-        raise UnreadableRecord(f"its `{next(iter(given))}` is not a string; name the text with --text-field")
+    # To judge a post on its title alone would miss its text in silence.
+    for name in given if not texts else (key for key in _MAIN_TEXTS if isinstance(given.get(key), dict)):
+        raise UnreadableRecord(f"its `{name}` is not a string; name the text with --text-field")
     return texts
 
 
@@ -68,7 +82,8 @@ def _joined(text: Any) -> Any:
         return text
     pieces = [piece.get("text") if isinstance(piece, dict) else piece for piece in text]
     strings = [piece for piece in pieces if isinstance(piece, str)]
-    return "".join(strings) if strings or not text else text
+    separator = "" if any(isinstance(piece, dict) for piece in text) else "\n"
+    return separator.join(strings) if strings or not text else text
 
 
 def as_identifier(value: Any) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.adapters.base import (
+    MOST_TAGS,
     TEXT_KEYS,
     Adapter,
     Record,
@@ -57,7 +58,7 @@ def _texts(record: Record) -> Iterator[tuple[str, Any]]:
     features = (feature for facet in listed(record.get("facets")) for feature in listed(at(facet, "features")))
     tags = [tag for tag in (*listed(record.get("tags")), *(at(each, "tag") for each in features)) if type(tag) is str]
     # A facet's tag need not be what the text shows.
-    unseen = [f"#{tag}" for tag in dict.fromkeys(tags) if f"#{tag}" not in str(text)]
+    unseen = [f"#{tag}" for tag in dict.fromkeys(tags[:MOST_TAGS]) if f"#{tag}" not in str(text)]
     yield "tags", " ".join(unseen) or None
 
 

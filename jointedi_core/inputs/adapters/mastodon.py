@@ -11,6 +11,7 @@ from jointedi_core.inputs.adapters.base import (
     detail,
     has_text,
     numbered,
+    other_texts,
     parsed,
     texts_of,
 )
@@ -37,7 +38,13 @@ def recognises(record: Record) -> bool:
         subject = event.partition(".")[0]
         streamed = (event in _STREAMED or subject in _STREAMED_OTHERS) and ("payload" in record or "stream" in record)
         return streamed or (subject in _WEBHOOK_SUBJECTS and "object" in record)
-    return ("spoiler_text" in record or "reblog" in record) and ("content" in record or "text" in record)
+    if "content" in record:
+        return (
+            "spoiler_text" in record
+            or "reblog" in record
+            or ("account" in record and str(record["content"])[:3] == "<p>")
+        )
+    return "text" in record and "spoiler_text" in record
 
 
 def read(record: Record, _: Sequence[Record]) -> Iterator[Event | Wrapped]:
@@ -60,6 +67,7 @@ def _status(status: Record) -> Iterator[Event | Wrapped]:
     content = status.get("content")
     texts = texts_of(
         [
+            *other_texts(status),
             ("content", html_to_text(content)) if isinstance(content, str) else ("text", status.get("text")),
             ("spoiler_text", status.get("spoiler_text")),
             *numbered("alt", status.get("media_attachments"), "description"),

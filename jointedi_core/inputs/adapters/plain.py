@@ -7,7 +7,7 @@ from jointedi_core.inputs.markup import html_to_text
 from jointedi_core.post import Delete, Event, Post
 
 _TITLE_AND_METADATA = {"title", "id", "post_id", "author", "author_id", "url", "created_at"}
-_AUTHOR_KEYS = ("author_id", "user_id", "author", "user", "from_id")
+_AUTHOR_KEYS = ("author_id", "user_id", "author", "user", "from_id", "event_author")
 # What Debezium sends for a long text that an update left alone.
 _UNCHANGED = "__debezium_unavailable_value"
 
@@ -34,11 +34,11 @@ def event_of(record: Record, texts: dict[str, str]) -> Event:
 
 def post_of(record: Record, texts: dict[str, str]) -> Post:
     return Post(
-        id=first(record, "id", "post_id") or "",
+        id=first(record, "id", "post_id", "event_id") or "",
         texts=texts,
         author_id=detail(record, *_AUTHOR_KEYS),
         url=detail(record, "url", "link", "uri"),
-        created_at=detail(record, "created_at", "timestamp"),
+        created_at=detail(record, "created_at", "timestamp", "event_time"),
         languages=languages_of(record.get("lang") or record.get("language")),
     )
 

@@ -5,7 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, at, detail, numbered, texts_of
+from jointedi_core.inputs.adapters.base import (
+    TEXT_KEYS,
+    Adapter,
+    Record,
+    Wrapped,
+    at,
+    detail,
+    has_text,
+    numbered,
+    texts_of,
+)
 from jointedi_core.inputs.adapters.plain import event_of
 from jointedi_core.inputs.markup import decode_entities
 from jointedi_core.post import Delete, Event, Post, as_edit
@@ -24,7 +34,7 @@ def recognises(record: Record) -> bool:
 def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
     if not _is_thing(record):
         yield _event(record, _kind_of(record, outer))
-        if isinstance(record.get("replies"), dict):
+        if at(record, "replies", "kind") == "Listing":
             yield Wrapped(record["replies"])
     elif record["kind"] == "Listing":
         yield Wrapped(at(record, "data", "children") or record["data"])
@@ -33,7 +43,7 @@ def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
 
 
 def _is_thing(record: Record) -> bool:
-    return record.get("kind") in _KINDS and isinstance(record.get("data"), dict | list)
+    return record.get("kind") in _KINDS and isinstance(record.get("data"), dict | list) and not has_text(record)
 
 
 def _kind_of(record: Record, outer: Sequence[Record]) -> str | None:
@@ -42,7 +52,7 @@ def _kind_of(record: Record, outer: Sequence[Record]) -> str | None:
         return named[1]
     if outer and outer[0].get("kind") in (_COMMENT, _LINK, _MESSAGE):
         return str(outer[0]["kind"])
-    if "link_id" in record:
+    if str(record.get("link_id")).startswith("t3_"):
         return _COMMENT
     return _LINK if "selftext" in record and "subreddit" in record else None
 
@@ -75,7 +85,8 @@ def _event(thing: Record, kind: str | None) -> Event:
 
 
 def is_private(record: Record) -> bool:
-    return record.get("kind") == _MESSAGE or _kind_of(record, ()) == _MESSAGE or record.get("was_comment") is False
+    is_sent = record.get("was_comment") is False and "dest" in record
+    return is_sent or _MESSAGE in (record.get("kind"), _kind_of(record, ()))
 
 
 ADAPTER = Adapter("reddit", recognises, read, is_private)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from threading import local
 from typing import Any
 
 from jointedi_core.inputs.adapters.base import (
@@ -10,9 +11,11 @@ from jointedi_core.inputs.adapters.base import (
     Wrapped,
     at,
     first,
+    has_any,
     has_text,
     listed,
     numbered,
+    other_texts,
     texts_of,
 )
 from jointedi_core.inputs.adapters.plain import post_of
@@ -29,11 +32,13 @@ _NOTICES = ("delete", "tweet_edit", "user_delete", "withheld", "drop", "undrop")
 
 
 def recognises(record: Record) -> bool:
-    if is_private(record) or str(record.get("event_type")) in ("post.create", "post.delete"):
-        return True
     if "text" in record or "full_text" in record:
-        return not record.keys().isdisjoint(_OF_A_POST)
-    return not has_text(record) and any(isinstance(record.get(key), dict) for key in (*_NOTICES, "tweet"))
+        return not record.keys().isdisjoint(_OF_A_POST) or is_private(record)
+    if has_text(record):
+        return False
+    if record.get("event_type") in ("post.create", "post.delete") and isinstance(record.get("payload"), dict):
+        return "text" in record["payload"] or record["event_type"] == "post.delete"
+    return is_private(record) or any(isinstance(record.get(key), dict) for key in (*_NOTICES, "tweet"))
 
 
 def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
@@ -57,7 +62,7 @@ def _repost(record: Record, outer: Sequence[Record]) -> Wrapped | None:
         return Wrapped(record["retweeted_status"], layout="x")
     for reference in listed(_either(record, _REFERENCES)):
         if at(reference, "type") in ("retweeted", "reposted") and (post_id := first(reference, "id")):
-            included = (each for each in _included(outer, "tweets", "posts") if first(each, "id") == post_id)
+            included = iter(_included(outer, ("tweets", "posts"), "id", post_id))
             # An original that named itself would go round for ever.
             original = {key: value for key, value in next(included, {}).items() if key not in _REFERENCES}
             return Wrapped(original or {"id": post_id, "text": record.get("text"), "author_id": None}, layout="x")
@@ -67,11 +72,11 @@ def _repost(record: Record, outer: Sequence[Record]) -> Wrapped | None:
 def _post(record: Record, outer: Sequence[Record]) -> Event:
     whole = record["extended_tweet"] if isinstance(record.get("extended_tweet"), dict) else record
     text = at(_either(record, _LONG_FORMS), "text") or whole.get("full_text") or record.get("text")
-    keys, polls = (listed(at(record, "attachments", name)) for name in ("media_keys", "poll_ids"))
-    media = [each for each in _included(outer, "media") if each.get("media_key") in keys] if keys else []
-    poll = next((each for each in _included(outer, "polls") if each.get("id") in polls), None) if polls else None
+    media = _included(outer, ["media"], "media_key", at(record, "attachments", "media_keys"))
+    poll = next(iter(_included(outer, ["polls"], "id", at(record, "attachments", "poll_ids"))), None)
     card = next((each for each in listed(at(record, "entities", "urls")) if at(each, "title")), None)
     named = [
+        *other_texts(record),
         ("text", decode_entities(text) if isinstance(text, str) else text),
         *numbered("alt", media, "alt_text"),
         *numbered("alt", at(whole, "extended_entities", "media"), "ext_alt_text"),
@@ -92,13 +97,42 @@ def _either(record: Record, keys: Sequence[str]) -> Any:
     return next((record[key] for key in keys if record.get(key)), None)
 
 
-def _included(outer: Sequence[Record], *names: str) -> Iterator[Record]:
-    found = (each for envelope in outer for name in names for each in listed(at(envelope, "includes", name)))
-    return (each for each in found if isinstance(each, dict))
+def _included(outer: Sequence[Record], kinds: Sequence[str], key: str, wanted: Any) -> list[Record]:
+    """What the envelope's `includes` holds under those ids."""
+    envelope = next((each for each in outer if isinstance(each.get("includes"), dict)), None)
+    if not (envelope and wanted):
+        return []
+    index = _INDEXES.of(envelope["includes"])
+    found = (index.get((kind, key, str(each))) for each in listed(wanted) for kind in kinds)
+    return [each for each in found if each]
+
+
+class _LastIndex(local):
+    """A page's posts all look into the same `includes`, so it is indexed once."""
+
+    includes: Record | None = None
+    index: dict[tuple[str, str, str], Record]
+
+    def of(self, includes: Record) -> dict[tuple[str, str, str], Record]:
+        if includes is not self.includes:
+            self.includes, self.index = (
+                includes,
+                {
+                    (kind, key, str(item[key])): item
+                    for kind, items in includes.items()
+                    for item in listed(items)
+                    for key in ("id", "media_key")
+                    if at(item, key)
+                },
+            )
+        return self.index
+
+
+_INDEXES = _LastIndex()
 
 
 def is_private(record: Record) -> bool:
-    return not record.keys().isdisjoint(_OF_A_MESSAGE)
+    return has_any(record, _OF_A_MESSAGE)
 
 
 ADAPTER = Adapter("x", recognises, read, is_private)
