@@ -35,8 +35,10 @@ deploy-check: setup
 	@sh scripts/install-deploy-tools.sh .cache/tools
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" $(BIN)/python -m jointedi_bench.deploy_check
 
+# Four epochs, and one more at a lower rate.
 model: .venv/dev.stamp
-	$(BIN)/jointedi train --out models/rebuilt
+	test -d models/first || $(BIN)/jointedi train --out models/first
+	$(BIN)/jointedi train --backbone models/first --epochs 1 --learning-rate 8e-5 --seed 1 --out models/rebuilt
 
 docs: .venv/run.stamp
 	$(BIN)/python -m jointedi_cli.reference docs

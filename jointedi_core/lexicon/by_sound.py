@@ -42,7 +42,9 @@ class SoundIndex:
         for entry in entries:
             if entry.language == "zh" and entry.severity == "coded":
                 for form in filter(_DISTINCTIVE.fullmatch, {fold(form) for form in (entry.term, *entry.forms)}):
-                    self._senses[form] += (entry,)
+                    # Outside hate, a short variant is a disguise already, and what sounds like it is chance.
+                    if len(form) > 2 or form == fold(entry.term) or entry.area.startswith("hate"):
+                        self._senses[form] += (entry,)
         self._root = _Node()
         self._reach = max(map(len, self._senses), default=0)
         letters: defaultdict[str, str] = defaultdict(lambda: chr(_PRIVATE_USE + len(letters)))

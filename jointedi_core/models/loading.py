@@ -56,7 +56,7 @@ def _locate(model: str) -> Path:
 
     try:
         hf_hub_download(model, MANIFEST_FILE)
-        return Path(snapshot_download(model, allow_patterns=["*.json", "*.onnx", "*.safetensors", "*.model"]))
+        return Path(snapshot_download(model, allow_patterns=["*.json", "*.onnx", "*.safetensors", "*.model", "*.txt"]))
     except Exception as error:
         raise JointEDIError(
             f"{model} is no folder, and no JointEDI model on Hugging Face ({type(error).__name__}); check --model."

@@ -21,6 +21,8 @@ class Calibration(BaseModel):
     temperature: float = Field(1.0, gt=0)
     literal_bias: float = 0.0
     threshold: float = Field(0.5, ge=0, le=1)
+    # For an offer or a request, and for a term that the model is not familiar with.
+    lower_threshold: float | None = Field(None, ge=0, le=1)
 
 
 Calibrations = dict[Standard, dict[Language, Calibration]]
@@ -72,7 +74,7 @@ class Manifest(BaseModel):
 
     def write(self, folder: Path) -> None:
         """Names the model after all that decides its answers, so that no cache outlives a change."""
-        digest = hashlib.sha256(self.model_dump_json(include={"window", "calibration"}).encode())
+        digest = hashlib.sha256(self.model_dump_json(include={"window", "calibration"}, exclude_none=True).encode())
         for path in sorted(folder.iterdir()):
             if path.is_file() and path.name != MANIFEST_FILE:
                 with path.open("rb") as file:

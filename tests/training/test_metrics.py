@@ -62,7 +62,7 @@ def test_calibrating_mends_an_overconfident_model():
         Example(Candidate(str(odds), "x", "", "en", ("dead",)), "death" if rng.logistic() < odds else "none")
         for odds in rng.normal(0, 2, 1500)
     ]
-    scorer = Overconfident({}, Manifest(architecture="compact", parent="", window=8))
+    scorer = Overconfident({}, Manifest(architecture="compact", parent="", window=8), {"x"})
     before = metrics.calibration_error(bins_of(judge_examples(scorer, dev)))
     calibrate(scorer, dev, {})
     judged = judge_examples(scorer, dev)

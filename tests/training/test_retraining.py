@@ -110,6 +110,7 @@ def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
     network, tokenizer = pruned_backbone(str(make_tiny_bert(tmp_path / "bert")), "en", ["weed"], CPU)
     for language in LANGUAGES:
         export_model(network, TokenEncoder(tokenizer, 8), tmp_path / "tiny", language)
+    (tmp_path / "tiny" / "familiar-terms.txt").touch()
     Manifest(format_version=2, architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
     registry = Registry(tmp_path)
     registry.promote(tiny := registry.add(tmp_path / "tiny"))

@@ -37,6 +37,7 @@ def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[L
             calibration = scorer.manifest.calibration[standard][language] = _fit(log_odds, euphemistic)
             probabilities = calibrated(log_odds, calibration)
             if standard == "stream":
+                calibration.lower_threshold = _LOWEST_THRESHOLD
                 curve = precision_recall_curve(probabilities, euphemistic)
                 precise = (point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold
                 needed = _within_budget(scorer, ordinary[language]) if language in ordinary else precise
@@ -48,8 +49,13 @@ def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[L
 
 def _within_budget(scorer: CompactScorer, posts: OrdinaryPosts) -> float:
     """Midway between the scores of the last false flag allowed and the first one too many."""
-    false = sorted((judgement.score for judgement in scorer.score(posts.everyday)), reverse=True)
-    allowed = int(FALSE_FLAGS_PER_1000 * posts.count / 1000)
+    allowed, false = int(FALSE_FLAGS_PER_1000 * posts.count / 1000), []
+    for candidate, judgement in zip(posts.everyday, scorer.score(posts.everyday), strict=True):
+        if scorer.needs_less(candidate, judgement.stances):
+            allowed = max(0, allowed - judgement.euphemistic)
+        else:
+            false.append(judgement.score)
+    false.sort(reverse=True)
     return fmean([1, *false, 0][allowed : allowed + 2] or [0])
 
 

@@ -1,6 +1,6 @@
 """The compact model as a Scorer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -9,6 +9,7 @@ import numpy as np
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import language_of
+from jointedi_core.intents import STANCES
 from jointedi_core.limits import LEXICON_ENTRIES
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import Encoded, TokenEncoder, tokenizer_path, weights_path
@@ -16,6 +17,8 @@ from jointedi_core.models.local import LocalScorer, Logits, calibrated, rounded,
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate, Judgement
 
+# The spellings of terms that the model has often seen, one a line.
+FAMILIAR_FILE = "familiar-terms.txt"
 # Runs a network on at least one row, and gives a row of outputs for each.
 Runner = Callable[[Sequence[Encoded]], Logits]
 
@@ -26,8 +29,11 @@ class LanguageModel(NamedTuple):
 
 
 class CompactScorer(LocalScorer):
-    def __init__(self, models: Mapping[Language, LanguageModel], manifest: Manifest) -> None:
+    def __init__(
+        self, models: Mapping[Language, LanguageModel], manifest: Manifest, familiar: Container[str] = ()
+    ) -> None:
         super().__init__(manifest)
+        self._familiar = familiar
         self._models = models
         self.meaning_outputs = lru_cache(LEXICON_ENTRIES)(self._meaning_outputs)
 
@@ -40,7 +46,7 @@ class CompactScorer(LocalScorer):
             )
             for language in LANGUAGES
         }
-        return cls(models, manifest)
+        return cls(models, manifest, frozenset((folder / FAMILIAR_FILE).read_text(encoding="utf-8").splitlines()))
 
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         return list(map(self._judgement, candidates, self.use_outputs(candidates)))
@@ -60,14 +66,20 @@ class CompactScorer(LocalScorer):
         (senses,) = outputs.sense_log_odds(use[None], meanings)
         return senses, use[outputs.CATEGORY] + meanings[senses.argmax(), outputs.CATEGORY]
 
+    def needs_less(self, candidate: Candidate, stances: Sequence[float]) -> bool:
+        """Ordinary posts seldom look like a deal, and the model is shy about a term that it has hardly seen."""
+        is_a_deal = STANCES[stances.index(max(stances))] in ("offer", "seek")
+        return is_a_deal or candidate.term.lower() not in self._familiar
+
     def _judgement(self, candidate: Candidate, use: Logits) -> Judgement:
         senses, categories = self.logits(candidate, use)
-        calibration = self.calibration_for(candidate)
+        calibration, stances = self.calibration_for(candidate), rounded(softmax(use[outputs.STANCE]))
+        lower = calibration.lower_threshold if self.needs_less(candidate, stances) else None
         return Judgement(
             senses=rounded(calibrated(senses, calibration)),
             categories=rounded(softmax(categories)),
-            stances=rounded(softmax(use[outputs.STANCE])),
-            threshold=calibration.threshold,
+            stances=stances,
+            threshold=calibration.threshold if lower is None else lower,
             model_version=self.version,
         )
 

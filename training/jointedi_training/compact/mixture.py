@@ -25,6 +25,7 @@ _MOST_PER_SENSE = 80
 _CLOAKED = 0.08
 _RENAMED = 0.12
 _OWN_REPEATS = 2
+_OUT_OF_PLACE_SHARE = 0.08
 # Posts with no labelled term, for each labelled example: those with people's label of harm, and the others.
 _HARM_SHARE = 0.22
 _PLAIN_SHARE = 0.05
@@ -49,6 +50,8 @@ class Mixture:
         for example in splits.real:
             harmful = _harm(example.harmful, example.source, example.label)
             self._real[example.term][example.label].append(replace(example, harmful=harmful))
+        self._everyday = [example for example in splits.written if example.label == LITERAL and example.term]
+        self._ambiguous = list({example.term: example for example in self._everyday}.values())
         self._everyday_terms = sorted({e.candidate.term for e in splits.written if e.label == LITERAL})
         self._homophones: defaultdict[object, list[str]] = defaultdict(list)
         for character in sorted({han for example in splits.written for han in HAN.findall(example.candidate.after)}):
@@ -62,6 +65,8 @@ class Mixture:
             pool = [post for post in splits.unlabelled if (post.harmful is not None) == has_harm]
             posts += rng.sample(pool, min(len(pool), int(share * len(drawn))))
         drawn += filter(None, (self._from_unlabelled(post, rng) for post in posts))
+        if self._everyday:
+            drawn += (self._out_of_place(rng) for _ in range(int(_OUT_OF_PLACE_SHARE * len(drawn))))
         return drawn + splits.own * _OWN_REPEATS
 
     def _real_posts(self, rng: random.Random) -> Iterator[Example]:
@@ -80,6 +85,11 @@ class Mixture:
         if self._language == "zh" and len(candidate.term) > 1 and rng.random() < _CLOAKED:
             return replace(example, candidate=replace(candidate, typed_as=self._cloaked(candidate.term, rng)))
         return example
+
+    def _out_of_place(self, rng: random.Random) -> Example:
+        """An ambiguous term in an innocent sentence about something else. The term alone must not be enough."""
+        frame, donor = rng.choice(self._everyday).candidate, rng.choice(self._ambiguous).candidate
+        return Example(replace(frame, term=donor.term, meanings=donor.meanings, typed_as=""), LITERAL)
 
     def _cloaked(self, term: str, rng: random.Random) -> str:
         index = rng.randrange(len(term))

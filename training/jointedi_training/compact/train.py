@@ -1,5 +1,6 @@
 """Training the compact model: an encoder for each language, side by side."""
 
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -13,7 +14,7 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.encoding import TokenEncoder, spelt_out, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.compact.scorer import FAMILIAR_FILE, CompactScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 from jointedi_core.models.registry import BUNDLED, BUNDLED_MODEL
 from jointedi_core.text.characters import legible
@@ -27,6 +28,8 @@ from jointedi_training.evaluation.section import LANGUAGE_NAMES
 from jointedi_training.loop import console, fit
 from jointedi_training.pretrained import loading_backbone, public_name
 from jointedi_training.recipe import Recipe
+
+_USES_OF_A_FAMILIAR_TERM = 1
 
 
 def train_compact(
@@ -42,6 +45,10 @@ def train_compact(
         train = partial(train_encoder, Lexicon(lexicon.entries), out, checkpoints, recipe, device)
         list(pool.map(train, LANGUAGES, map(splits.of_language, LANGUAGES)))
 
+    familiar = _familiar_terms(splits)
+    if parent:
+        familiar |= set((parent / FAMILIAR_FILE).read_text(encoding="utf-8").splitlines())
+    (out / FAMILIAR_FILE).write_text("".join(f"{term}\n" for term in sorted(familiar)), encoding="utf-8")
     credits = (inherited.training_data if inherited else []) + splits.credits()
     backbones = dict.fromkeys(public_name(recipe.backbone or BACKBONES[language]) for language in LANGUAGES)
     manifest = Manifest(
@@ -92,6 +99,12 @@ def train_encoder(
         draw = Mixture(splits, lexicon, language).draw
         fit(learner, draw, recipe, checkpoints / language, lambda line: console.log(f"{name}: {line}"))
     export_model(network, encoder, out, language)
+
+
+def _familiar_terms(splits: Splits) -> set[str]:
+    examples = splits.real + splits.written + splits.own + splits.dev
+    uses = Counter(example.candidate.term.lower() for example in examples if example.term)
+    return {term for term, count in uses.items() if count >= _USES_OF_A_FAMILIAR_TERM}
 
 
 def _parent_folder(recipe: Recipe) -> Path | None:

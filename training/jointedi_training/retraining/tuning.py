@@ -16,7 +16,7 @@ from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.compact.scorer import FAMILIAR_FILE, CompactScorer
 from jointedi_core.models.manifest import DataCredit, Manifest
 from jointedi_training.compact.export import export_model
 from jointedi_training.datasets.corpus import held_out_terms, written_spans
@@ -121,6 +121,7 @@ def tune(
     recipe = Recipe(manifest.version, manifest.window, epochs=1, batch_size=24, learning_rate=6e-5, warmup=0.1)
     scorer = CompactScorer.load(parent, manifest, OnnxRunner)
     out.mkdir(parents=True)
+    shutil.copyfile(parent / FAMILIAR_FILE, out / FAMILIAR_FILE)
     for language in LANGUAGES:
         own, replayed = ([e for e in rows if e.candidate.language == language] for rows in (verdicts, replay))
         if not own:
