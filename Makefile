@@ -35,10 +35,10 @@ deploy-check: setup
 	@sh scripts/install-deploy-tools.sh .cache/tools
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" $(BIN)/python -m jointedi_bench.deploy_check
 
-# Four epochs, and one more at a lower rate.
+# Four epochs, and for Chinese one more at a lower rate. That made English no better on dev data.
 model: .venv/dev.stamp
 	test -d models/first || $(BIN)/jointedi train --out models/first
-	$(BIN)/jointedi train --backbone models/first --epochs 1 --learning-rate 8e-5 --seed 1 --out models/rebuilt
+	$(BIN)/jointedi train --backbone models/first --language zh --epochs 1 --learning-rate 8e-5 --seed 1 --out models/rebuilt
 
 docs: .venv/run.stamp
 	$(BIN)/python -m jointedi_cli.reference docs

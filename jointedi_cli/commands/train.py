@@ -35,7 +35,7 @@ class RecipeSettings(Settings):
     loss_weights: str | None = Field(
         None, pattern=r"^\d*\.?\d+(,\d*\.?\d+){2}$", description="Joint, detection, identification: 0.5,0.3,0.2."
     )
-    language: Language | None = Field(None, description="Train seq2seq on one language alone.")
+    language: Language | None = Field(None, description="Train on one language alone.")
 
     @model_validator(mode="after")
     def _some_joint_loss(self) -> Self:
@@ -65,8 +65,8 @@ def train(
         raise UsageError("The seq2seq model trains on BME alone; give --data, and no --labels.")
     if not (data or options.labels):
         raise UsageError("There is nothing to train on; give --data, --labels or both.")
-    if options.arch == "compact" and changes.language:
-        raise UsageError("The compact model always learns both languages; drop --language.")
+    if options.arch == "compact" and changes.language and not changes.backbone:
+        raise UsageError("A new compact model learns both languages; drop --language, or give --backbone bundled.")
     if out.exists() and any(out.iterdir()):
         what = "a model" if (out / MANIFEST_FILE).exists() else "other files"
         raise JointEDIError(f"{out} holds {what}; delete it, or choose another --out.")

@@ -120,7 +120,7 @@ class _Clause(NamedTuple):
 
 def _precedence(hit: Hit, text: str) -> tuple[bool, int, int, str]:
     """What is spelt out goes before what is guessed from a sound or an emoji; then the longer."""
-    guessed = bool(hit.heard or hit.usually) or not any(map(str.isalnum, text[hit.start : hit.end]))
+    guessed = bool(hit.heard) or not any(map(str.isalnum, text[hit.start : hit.end]))
     gap = hit.gap[1] - hit.gap[0] if hit.gap else 0
     return guessed, hit.start - hit.end + gap, hit.start, hit.heard
 

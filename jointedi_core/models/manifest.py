@@ -23,6 +23,8 @@ class Calibration(BaseModel):
     threshold: float = Field(0.5, ge=0, le=1)
     # For an offer or a request, and for a term that the model is not familiar with.
     lower_threshold: float | None = Field(None, ge=0, le=1)
+    # Added to the logit of `attack`. People's labels of harm, from which the model learns it, take in more than that.
+    attack_bias: float | None = None
 
 
 Calibrations = dict[Standard, dict[Language, Calibration]]

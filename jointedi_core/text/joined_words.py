@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from ahocorasick_rs import AhoCorasick
 
-from jointedi_core.text.english_words import split_words
+from jointedi_core.text.english_words import is_word, split_words
 
 _JOINED = re.compile(r"#(?P<tag>[A-Za-z0-9]{4,60})\b|\b(?P<first>[A-Za-z]{3,20})[24][A-Za-z]{2,20}\b", re.ASCII)
 _CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])|(?<=[0-9])(?=[a-z]{3})")
@@ -34,7 +34,14 @@ def _borders(tag: str, known: frozenset[str]) -> list[int]:
     # Splitting is slow, and most tags hold no known word.
     if not _long_words(known).find_matches_as_indexes(tag.lower()):
         return []
-    return list(accumulate(map(len, split_words(tag.lower()))))[:-1]
+    words = split_words(tag.lower())
+    # A term that only ends a tag is seldom meant: #shareacoke.
+    if words[0] not in known:
+        return []
+    # Scraps left over show that the tag is a name, or a word that the list lacks.
+    if not all(word.isdigit() or is_word(word) for word in words) or sum(len(word) == 3 for word in words) > 1:
+        return []
+    return list(accumulate(map(len, words)))[:-1]
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from jointedi_core.intents import STANCES
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import Manifest
@@ -46,6 +47,7 @@ class Overconfident(CompactScorer):
     def use_outputs(self, candidates):
         rows = np.zeros((len(candidates), outputs.WIDTH), np.float32)
         rows[:, outputs.CODED] = [3 * float(candidate.before) + 2 for candidate in candidates]
+        rows[:, outputs.STANCE.start + STANCES.index("mention")] = 9
         return rows
 
     def _meaning_outputs(self, meaning, language):
@@ -71,4 +73,4 @@ def test_calibrating_mends_an_overconfident_model():
 
     everyday = [example.candidate for example in dev if not example.euphemistic][:200]
     calibrate(scorer, dev, {"en": OrdinaryPosts(10_000, everyday)})
-    assert 10 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 15
+    assert 7 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 12

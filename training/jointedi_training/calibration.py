@@ -7,7 +7,8 @@ from statistics import fmean
 import numpy as np
 
 from jointedi_core.categories import LANGUAGES, Language
-from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.intents import STANCES
+from jointedi_core.models.compact.scorer import CompactScorer, stance_shares
 from jointedi_core.models.local import Logits, calibrated
 from jointedi_core.models.manifest import STANDARDS, Calibration
 from jointedi_training.datasets.example import Example
@@ -15,8 +16,8 @@ from jointedi_training.datasets.splits import OrdinaryPosts
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
 # The stream's threshold allows so many false flags per 1,000 ordinary dev posts or, with none to count on,
-# gives this precision.
-FALSE_FLAGS_PER_1000 = 1.5
+# gives this precision. The aim is 2, but the lexicon was pruned on these posts, so others give more.
+FALSE_FLAGS_PER_1000 = 1.25
 STREAM_PRECISION = 0.92
 _LOWEST_THRESHOLD = 0.3
 _HIGHEST_THRESHOLD = 0.9
@@ -35,6 +36,7 @@ def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[L
             asked = [e.candidate if standard == "stream" else replace(e.candidate, meanings=()) for e in group]
             log_odds = np.array([scorer.logits(each, use)[0].max() for each, use in zip(asked, uses, strict=True)])
             calibration = scorer.manifest.calibration[standard][language] = _fit(log_odds, euphemistic)
+            calibration.attack_bias = _attack_bias(group, uses)
             probabilities = calibrated(log_odds, calibration)
             if standard == "stream":
                 calibration.lower_threshold = _LOWEST_THRESHOLD
@@ -57,6 +59,18 @@ def _within_budget(scorer: CompactScorer, posts: OrdinaryPosts) -> float:
             false.append(judgement.score)
     false.sort(reverse=True)
     return fmean([1, *false, 0][allowed : allowed + 2] or [0])
+
+
+def _attack_bias(examples: Sequence[Example], uses: Logits) -> float | None:
+    known = [index for index, example in enumerate(examples) if example.stances]
+    if len(known) < _FEWEST_OF_EACH_SENSE:
+        return None
+    allowed = np.array([[stance in examples[index].stances for stance in STANCES] for index in known])
+
+    def log_loss(bias: float) -> float:
+        return float(-np.log((stance_shares(uses[known], bias) * allowed).sum(axis=1)).mean())
+
+    return min((tenths / 10 for tenths in range(-30, 31)), key=log_loss)
 
 
 def _fit(log_odds: Logits, euphemistic: np.ndarray) -> Calibration:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import language_of
@@ -17,7 +18,7 @@ from jointedi_core.models.local import LocalScorer, Logits, calibrated, rounded,
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate, Judgement
 
-# The spellings of terms that the model has often seen, one a line.
+# The spellings of terms that the model has often seen, or that ordinary posts use innocently, one a line.
 FAMILIAR_FILE = "familiar-terms.txt"
 # Runs a network on at least one row, and gives a row of outputs for each.
 Runner = Callable[[Sequence[Encoded]], Logits]
@@ -26,6 +27,10 @@ Runner = Callable[[Sequence[Encoded]], Logits]
 class LanguageModel(NamedTuple):
     encoder: TokenEncoder
     run: Runner
+
+
+def stance_shares(uses: Logits, attack_bias: float) -> NDArray[np.float64]:
+    return softmax(uses[..., outputs.STANCE] + [attack_bias * (stance == "attack") for stance in STANCES])
 
 
 class CompactScorer(LocalScorer):
@@ -68,12 +73,15 @@ class CompactScorer(LocalScorer):
 
     def needs_less(self, candidate: Candidate, stances: Sequence[float]) -> bool:
         """Ordinary posts seldom look like a deal, and the model is shy about a term that it has hardly seen."""
-        is_a_deal = STANCES[stances.index(max(stances))] in ("offer", "seek")
-        return is_a_deal or candidate.term.lower() not in self._familiar
+        stance = STANCES[stances.index(max(stances))]
+        # What only sounds like a rare term is mostly chance, unless the post is an attack.
+        is_rare = candidate.term.lower() not in self._familiar and (not candidate.typed_as or stance == "attack")
+        return is_rare or stance in ("offer", "seek")
 
     def _judgement(self, candidate: Candidate, use: Logits) -> Judgement:
         senses, categories = self.logits(candidate, use)
-        calibration, stances = self.calibration_for(candidate), rounded(softmax(use[outputs.STANCE]))
+        calibration = self.calibration_for(candidate)
+        stances = rounded(stance_shares(use, calibration.attack_bias or 0))
         lower = calibration.lower_threshold if self.needs_less(candidate, stances) else None
         return Judgement(
             senses=rounded(calibrated(senses, calibration)),

@@ -29,7 +29,8 @@ from jointedi_training.loop import console, fit
 from jointedi_training.pretrained import loading_backbone, public_name
 from jointedi_training.recipe import Recipe
 
-_USES_OF_A_FAMILIAR_TERM = 1
+# Chosen on dev data: in Chinese, rare terms bring more false flags.
+_USES_OF_A_FAMILIAR_TERM = {"en": 10, "zh": 4}
 
 
 def train_compact(
@@ -89,7 +90,7 @@ def train_encoder(
     # Frozen, a word that training never saw still lies near its synonyms.
     network.encoder.embeddings.word_embeddings.requires_grad_(False)
     examples = splits.real + splits.written + splits.own
-    if examples:
+    if examples and language in recipe.languages:
         category_of = {
             e.candidate.meanings[e.sense]: e.label for e in examples if e.euphemistic and e.candidate.meanings
         }
@@ -103,8 +104,9 @@ def train_encoder(
 
 def _familiar_terms(splits: Splits) -> set[str]:
     examples = splits.real + splits.written + splits.own + splits.dev
-    uses = Counter(example.candidate.term.lower() for example in examples if example.term)
-    return {term for term, count in uses.items() if count >= _USES_OF_A_FAMILIAR_TERM}
+    uses = Counter((e.candidate.language, e.candidate.term.lower()) for e in examples if e.term)
+    often_seen = {term for (language, term), count in uses.items() if count >= _USES_OF_A_FAMILIAR_TERM[language]}
+    return often_seen | {each.term.lower() for posts in splits.ordinary.values() for each in posts.everyday}
 
 
 def _parent_folder(recipe: Recipe) -> Path | None:

@@ -1,5 +1,6 @@
 """Random ordinary posts, with every match labelled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,12 +35,12 @@ def read_dev_posts(data: Path) -> list[DevPost]:
     return list(posts.values())
 
 
-def labelled_ordinary_posts(data: Path, part: Part) -> list[DevPost]:
+def labelled_ordinary_posts(data: Path, part: Part, sources: Sequence[str] = ORDINARY_SOURCES) -> list[DevPost]:
     """That part of the pools' ordinary posts."""
     posts = {
         post.id: DevPost(post.text, post.language, [])
         for post in public_posts(data).values()
-        if post.part == part and post.source in ORDINARY_SOURCES
+        if post.part == part and post.source in sources
     }
     for post, span in public_spans(data):
         if post.id in posts:

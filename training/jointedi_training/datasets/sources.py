@@ -25,11 +25,11 @@ FREE_SOURCES = {
     WRITTEN: Source("JointEDI's written sentences", "JointEDI's own", "a model"),
     "goemotions": Source("GoEmotions", "Apache-2.0", "a model"),
     "davidson": Source("Davidson et al. 2017", "MIT", "a model"),
-    "edos": Source("EDOS, train split", "CC0", "harm by EDOS's annotators; sense and intent by a model"),
+    "edos": Source("EDOS, train split", "CC0", "EDOS's annotators (harm), and a model (sense, intent)"),
     "civil": Source("Civil Comments", "CC0", "a model"),
     "whistle": Source("Silent Signals' dog whistle uses", "MIT", "a model"),
-    "cold": Source("COLD", "Apache-2.0", "harm by COLD's authors and their model; sense and intent by a model"),
-    "swsr": Source("SWSR", "MIT", "harm by SWSR's authors; sense and intent by a model"),
+    "cold": Source("COLD", "Apache-2.0", "COLD's authors and their model (harm), and a model (sense, intent)"),
+    "swsr": Source("SWSR", "MIT", "SWSR's authors (harm), and a model (sense, intent)"),
     OWN: Source("--labels", "not stated", "not stated"),
 }
 ORDINARY_SOURCES = ("goemotions", "tweeteval", "smp2020", "weibo2018")

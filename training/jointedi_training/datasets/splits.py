@@ -16,7 +16,7 @@ from jointedi_training.datasets.dev_posts import labelled_ordinary_posts, read_d
 from jointedi_training.datasets.example import UNSURE, Example
 from jointedi_training.datasets.jsonl import data_file, read_jsonl
 from jointedi_training.datasets.overlap import NearCopies
-from jointedi_training.datasets.sources import FREE_SOURCES, OWN, PublicPost, part_of, public_posts
+from jointedi_training.datasets.sources import FREE_SOURCES, ORDINARY_SOURCES, OWN, PublicPost, part_of, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, parse_label, read_labelled, stream_example, stream_examples
 from jointedi_training.datasets.unseen import public_measuring_texts, written_measuring_texts
 
@@ -87,7 +87,9 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
     tested = {post.text for post in public_posts(data).values() if post.part == "test"}
     dev = stream_dev_spans(data) + [span for post, span in public if post.part == "dev"]
     splits.dev += stream_examples((span for span in dev if span.text not in tested), lexicon)
-    for post in read_dev_posts(data) + labelled_ordinary_posts(data, "dev"):
+    # Posts that may not train the model can still set its thresholds.
+    untrained = labelled_ordinary_posts(data, "train", [name for name in ORDINARY_SOURCES if name not in FREE_SOURCES])
+    for post in read_dev_posts(data) + labelled_ordinary_posts(data, "dev") + untrained:
         if post.text in tested:
             continue
         ordinary = splits.ordinary.setdefault(post.language, OrdinaryPosts())

@@ -32,7 +32,7 @@ def evaluate_on_data(
     precision: float | None,
 ) -> list[Section]:
     trained_on = str(manifest.training_settings.get("languages", " ".join(LANGUAGES))).split()
-    languages = [language for language in LANGUAGES if language in trained_on]
+    languages = [each for each in LANGUAGES if each in trained_on or manifest.architecture == "compact"]
     parts: dict[SectionName, Callable[[], Section]] = {
         "checks": lambda: checks_section(detector, data),
         "stream": lambda: stream_section(detector, data, languages, split),
