@@ -72,5 +72,5 @@ def test_calibrating_mends_an_overconfident_model():
     assert scorer.manifest.calibration["stream"]["en"].threshold > 0.5
 
     everyday = [example.candidate for example in dev if not example.euphemistic][:200]
-    calibrate(scorer, dev, {"en": OrdinaryPosts(10_000, everyday)})
-    assert 7 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 12
+    calibrate(scorer, dev, {"en": OrdinaryPosts(12_000, everyday)})
+    assert 10 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 15

@@ -30,8 +30,8 @@ _REPLAYED = 2500
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
 _REPLAYED_NEIGHBOURS = 300
 # Few verdicts are repeated until there are about this many.
-_VERDICT_ROWS = 800
-_MOST_REPEATS = 8
+_VERDICT_ROWS = 1600
+_MOST_REPEATS = 12
 _SURE = 0.99
 _VERDICTS = "moderators' verdicts"
 
@@ -118,7 +118,9 @@ def tune(
 ) -> None:
     """Writes a model folder that keeps its parent's calibration, and its encoder for a language with no verdicts."""
     manifest = Manifest.read(parent)
-    recipe = Recipe(manifest.version, manifest.window, epochs=1, batch_size=24, learning_rate=6e-5, warmup=0.1)
+    recipe = Recipe(
+        manifest.version, manifest.window, epochs=2, batch_size=24, learning_rate=1.1e-4, warmup=0.1, averaged=0.3
+    )
     scorer = CompactScorer.load(parent, manifest, OnnxRunner)
     out.mkdir(parents=True)
     shutil.copyfile(parent / FAMILIAR_FILE, out / FAMILIAR_FILE)
