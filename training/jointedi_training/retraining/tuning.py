@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from jointedi_core.categories import CATEGORIES, LANGUAGES, Language
-from jointedi_core.intents import STANCES
+from jointedi_core.intents import AT_RISK, STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
@@ -29,10 +29,12 @@ from jointedi_training.recipe import Recipe
 _REPLAYED = 2500
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
 _REPLAYED_NEIGHBOURS = 300
+_REPLAYED_AT_RISK = 200
 # Few verdicts are repeated until there are about this many.
-_VERDICT_ROWS = 1600
+_VERDICT_ROWS = 1400
 _MOST_REPEATS = 12
 _SURE = 0.99
+_ANCHOR_WEIGHT = 0.1
 _VERDICTS = "moderators' verdicts"
 
 
@@ -45,6 +47,7 @@ def draw_replay(verdicts: Sequence[Example]) -> list[Example]:
         others = [example for example in written if example.term not in held_out_terms()]
         replay |= dict.fromkeys(rng.sample(neighbours, min(len(neighbours), _REPLAYED_NEIGHBOURS)))
         replay |= dict.fromkeys(rng.sample(others, _REPLAYED))
+        replay |= dict.fromkeys(rng.sample([e for e in others if e.stances == {AT_RISK}], _REPLAYED_AT_RISK))
     return list(replay)
 
 
@@ -79,17 +82,17 @@ class _Learner:
         old_uses = torch.stack([self._answers[example] for example in batch])
         old_meant = torch.stack([torch.from_numpy(self._parent.meaning_outputs(each, language)) for each in meanings])
         with torch.autocast("cpu", enabled=False):
-            log_odds, senses = (
-                outputs.sense_log_odds(uses, meant),
-                outputs.sense_log_odds(old_uses, old_meant).sigmoid(),
-            )
+            log_odds, old_log_odds = outputs.sense_log_odds(uses, meant), outputs.sense_log_odds(old_uses, old_meant)
+        senses, anchored = old_log_odds.sigmoid(), torch.zeros(old_log_odds.shape)
         coded = old_uses[:, outputs.CODED].sigmoid()
         categories, stances = (old_uses[:, part].softmax(dim=1) for part in (outputs.CATEGORY, outputs.STANCE))
         weights = torch.full(senses.shape, 1 / len(meanings))
         for row, example in enumerate(batch):
             own = list(map(meanings.index, example.candidate.meanings))
             weights[row, own] = 1
-            if example in self._verdicts:
+            if example not in self._verdicts:
+                anchored[row, own] = 1
+            else:
                 senses[row, own] = coded[row] = 1 - _SURE
                 if example.euphemistic:
                     senses[row, own[example.sense]] = coded[row] = _SURE
@@ -97,6 +100,8 @@ class _Learner:
                 stances[row] = _narrowed(stances[row], [stance in example.stances for stance in STANCES])
         return (
             binary_cross_entropy_with_logits(log_odds, senses, weights, reduction="sum") / len(batch)
+            # Cross-entropy hardly minds a sure answer growing less sure, and doubtful ones would sink with it.
+            + _ANCHOR_WEIGHT * (anchored * (log_odds - old_log_odds) ** 2).sum() / len(batch)
             + binary_cross_entropy_with_logits(uses[:, outputs.CODED], coded) / 2
             + cross_entropy(uses[:, outputs.CATEGORY], categories) / 2
             + cross_entropy(meant[:, outputs.CATEGORY], old_meant[:, outputs.CATEGORY].softmax(dim=1)) / 2
@@ -119,7 +124,7 @@ def tune(
     """Writes a model folder that keeps its parent's calibration, and its encoder for a language with no verdicts."""
     manifest = Manifest.read(parent)
     recipe = Recipe(
-        manifest.version, manifest.window, epochs=2, batch_size=24, learning_rate=1.1e-4, warmup=0.1, averaged=0.3
+        manifest.version, manifest.window, epochs=2, batch_size=24, learning_rate=1e-4, warmup=0.1, averaged=0.3
     )
     scorer = CompactScorer.load(parent, manifest, OnnxRunner)
     out.mkdir(parents=True)
