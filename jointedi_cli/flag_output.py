@@ -16,7 +16,7 @@ from jointedi_core.inputs.tables import SpreadsheetWriter
 from jointedi_core.settings import Settings
 
 _COLOURS = {"coded": "bold red", "polite": "bold yellow"}
-_WIDTHS = {"post": 6, "priority": 8, "intent": 7, "category": 11, "score": 5, "meaning": 14}
+_WIDTHS = {"post": 6, "priority": 8, "intent": 7, "category": 11, "score": 5, "meaning": 15}
 
 
 class FormatSettings(Settings):
