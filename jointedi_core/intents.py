@@ -15,3 +15,8 @@ STANCES = (*INTENTS, AT_RISK)
 SELF_HARM = "self_harm"
 # In these areas, whoever speaks of themselves is at risk.
 RISK_AREAS = (SELF_HARM, "eating_disorder")
+
+
+def area_at_risk(area: str) -> str:
+    """That of the flag of a person at risk, who used a term of this area."""
+    return area if area in RISK_AREAS else SELF_HARM

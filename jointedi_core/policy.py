@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from jointedi_core.categories import CATEGORIES, SEVERITIES, Severity, name_key, parse_category
 from jointedi_core.errors import UsageError
-from jointedi_core.intents import RISK_AREAS, SELF_HARM, Intent
+from jointedi_core.intents import RISK_AREAS, Intent, area_at_risk
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
@@ -110,7 +110,7 @@ class Policy(Settings):
         )
         score, intents = 1.0 if always else score, judgement.intents
         risk = intents.get("self", 0) if entry.area in RISK_AREAS else judgement.risk
-        area = entry.area if entry.area in RISK_AREAS else SELF_HARM
+        area = area_at_risk(entry.area)
         threshold = self._threshold(area_keys(area), min(judgement.threshold, _THRESHOLD_AT_RISK))
         if at_risk := judgement.intent == "self" and risk >= intents["self"] / 2 and score >= threshold:
             priority = self.priorities.at_risk(score, judgement.risk)

@@ -32,11 +32,12 @@ def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[L
         if min(euphemistic.sum(), (~euphemistic).sum()) < _FEWEST_OF_EACH_SENSE:
             continue
         uses = scorer.use_outputs([example.candidate for example in group])
+        attack_bias = _attack_bias(group, uses)
         for standard in STANDARDS:
             asked = [e.candidate if standard == "stream" else replace(e.candidate, meanings=()) for e in group]
             log_odds = np.array([scorer.logits(each, use)[0].max() for each, use in zip(asked, uses, strict=True)])
             calibration = scorer.manifest.calibration[standard][language] = _fit(log_odds, euphemistic)
-            calibration.attack_bias = _attack_bias(group, uses)
+            calibration.attack_bias = attack_bias
             probabilities = calibrated(log_odds, calibration)
             if standard == "stream":
                 calibration.lower_threshold = _LOWEST_THRESHOLD

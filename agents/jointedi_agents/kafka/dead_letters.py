@@ -87,7 +87,7 @@ def _from_origin(kafka: KafkaSettings, letter: DeadLetter) -> Message:
         consumer.assign([origin])
         consumer.seek(origin, letter.offset)
         record = next(until_end(consumer), None)
-    # Past its retention, an empty record stands in for it, which the agents skip.
     if record and record.offset == letter.offset:
         return record.key, record.value, needed_headers(record.headers)
+    # Past its retention, an empty record stands in for it, which the agents skip.
     return None, b""

@@ -12,7 +12,7 @@ from kafka.structs import OffsetAndMetadata
 from jointedi_agents.kafka.connection import MESSAGE_BYTES, admin_client, consumer_client
 from jointedi_agents.settings import KafkaSettings, NewTopicSettings, TopicSettings
 from jointedi_core.errors import JointEDIError
-from jointedi_core.intents import INTENTS, RISK_AREAS, SELF_HARM, UNKNOWN_INTENT
+from jointedi_core.intents import INTENTS, UNKNOWN_INTENT, area_at_risk
 from jointedi_core.lexicon.lexicon import Lexicon
 
 _BROKER_DEFAULT = -1
@@ -22,7 +22,7 @@ _DAY_MS = 86_400_000
 def output_topics(topics: TopicSettings, lexicon: Lexicon) -> set[str]:
     kinds = {(entry.category, entry.severity, entry.area) for entry in lexicon.entries}
     # Any term may be used by a person at risk.
-    kinds |= {(category, "coded", area if area in RISK_AREAS else SELF_HARM) for category, _, area in kinds}
+    kinds |= {(category, "coded", area_at_risk(area)) for category, _, area in kinds}
     intents = (*INTENTS, UNKNOWN_INTENT)
     return {topics.dead_topic, *(topics.flags_topic_for(*kind, intent) for kind in kinds for intent in intents)}
 

@@ -75,8 +75,9 @@ class Decider:
                 outgoing.append(self._dead_letter(record, outcome.problem))
             elif outcome.occurrences:
                 samples = detector.samples(outcome.occurrences, outcome.judgements, self._sample_share)
-                letter = self._dead_letter(record, "one of its flags is larger than the flags topic takes")
-                outgoing += (self._flag(flag, letter) for flag in outcome.flags + samples)
+                if flags := outcome.flags + samples:
+                    letter = self._dead_letter(record, "one of its flags is larger than the flags topic takes")
+                    outgoing += (self._flag(flag, letter) for flag in flags)
             if _is_canary(record):
                 outgoing.append(self._canary(record, detector))
         return outgoing
