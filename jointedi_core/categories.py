@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Literal
 
 Language = Literal["en", "zh"]
-Severity = Literal["coded", "polite"]
+Severity = Literal["coded", "polite", "plain"]
 
 LANGUAGES: tuple[Language, ...] = ("en", "zh")
-SEVERITIES: tuple[Severity, ...] = ("coded", "polite")
+SEVERITIES: tuple[Severity, ...] = ("coded", "polite", "plain")
 PAPER_CATEGORIES = (
     "body functions/parts",
     "death",

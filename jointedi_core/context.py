@@ -2,16 +2,16 @@
 
 import html
 import re
+from typing import NamedTuple
 
 from jointedi_core.categories import Language
 from jointedi_core.scorer import Candidate
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN, HANDLE, LINK
+from jointedi_core.text.sentences import reach_round, sentence_bounds
 
 # In UTF-8 bytes, so that English and Chinese get about as many tokens each.
 _REACH = 160
-_CUT_WORD_AT_START = re.compile(r"^[A-Za-z]{1,20}\b\s*")
-_CUT_WORD_AT_END = re.compile(r"\s*\b[A-Za-z]{1,20}$")
 _SHOUTED = re.compile(r"[A-Z]{3,}|[A-Z]{2}(?= [A-Z]{2})")
 _REPEATED = re.compile(r"(@user ?|[^\w\s] ?)\1{2,}")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
@@ -19,14 +19,8 @@ _SPACES = re.compile(r"\s+")
 
 
 def context_bounds(text: str, start: int, end: int) -> tuple[int, int]:
-    """A window centred on the span. It does not stop at a full stop: the cue is often in the next sentence."""
-    before = text[max(0, start - _REACH) : start].encode()[-_REACH:].decode(errors="ignore")
-    after = text[end : end + _REACH].encode()[:_REACH].decode(errors="ignore")
-    if len(before) < start:
-        before = _CUT_WORD_AT_START.sub("", before)
-    if end + len(after) < len(text):
-        after = _CUT_WORD_AT_END.sub("", after)
-    return start - len(before), end + len(after)
+    """The window: the span's sentence and its neighbours, as far as they are near."""
+    return reach_round(text, start, end, _REACH)
 
 
 def may_go_on(after: str) -> bool:
@@ -38,25 +32,47 @@ def language_of(text: str) -> Language:
     return "zh" if HAN.search(text) else "en"
 
 
-def candidate_at(
-    text: str,
-    start: int,
-    end: int,
-    meaning: str = "",
-    *other_meanings: str,
-    restored: str = "",
-    typed_as: str = "",
-) -> Candidate:
-    """The question about `text[start:end]`. `restored` replaces a term that was typed in disguise."""
-    left, right = context_bounds(text, start, end)
-    return Candidate(
-        before=_tidy(text[left:start]),
-        term=_tidy(restored or text[start:end]),
-        after=_tidy(text[end:right]),
-        language=language_round(restored or text[start:end], text[left:right]),
-        meanings=(meaning, *other_meanings) if meaning else (),
-        typed_as=typed_as,
-    )
+class Question(NamedTuple):
+    """What is asked about `text[start:end]`. It can be put with more or less of the text. See Candidate."""
+
+    text: str
+    start: int
+    end: int
+    meanings: tuple[str, ...] = ()
+    # Replaces a term that was typed in disguise.
+    restored: str = ""
+    typed_as: str = ""
+    listed_as: str = ""
+    asks_risk: bool = False
+
+    def in_sentence(self) -> Candidate:
+        if self.asks_risk:
+            return self._within(self.start, self.end)
+        return self._within(*sentence_bounds(self.text, self.start, self.end))
+
+    def in_window(self) -> Candidate:
+        """A question of risk is about one sentence, and gets no neighbours."""
+        if self.asks_risk:
+            return self.in_sentence()
+        return self._within(*context_bounds(self.text, self.start, self.end))
+
+    def _within(self, left: int, right: int) -> Candidate:
+        term = self.restored or self.text[self.start : self.end]
+        return Candidate(
+            before=_tidy(self.text[left : self.start]).lstrip(),
+            term=_tidy(term),
+            after=_tidy(self.text[self.end : right]).rstrip(),
+            language=language_round("" if self.asks_risk else term, self.text[left:right]),
+            meanings=self.meanings,
+            typed_as=self.typed_as,
+            listed_as=self.listed_as,
+            asks_risk=self.asks_risk,
+        )
+
+
+def candidate_at(text: str, start: int, end: int, meaning: str = "", *other_meanings: str) -> Candidate:
+    """The question about `text[start:end]`, with the window round it."""
+    return Question(text, start, end, (meaning, *other_meanings) if meaning else ()).in_window()
 
 
 def language_round(term: str, window: str) -> Language:

@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 import orjson
 
-from jointedi_core.context import context_bounds
+from jointedi_core.context import Question, context_bounds, language_of
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_core.lexicon.matcher import same_context
 from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
+from jointedi_core.neighbours import judge_candidates
 from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
+from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 from jointedi_core.spreading import spread
+from jointedi_core.text.direction import Shown
 
 _DIGEST_BYTES = 16
-_ASKED_AT_ONCE = 512
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Occurrence:
     post: Post
     field: str
     match: Match
+    question: Question
+    # The question in its own sentence.
     candidate: Candidate
     # Of the field's text, so that an edited post gets new flag ids.
     text_digest: str
@@ -46,13 +50,28 @@ class Found(NamedTuple):
     other_language: bool
 
 
-class Detector:
-    """Finds the lexicon's terms in posts, has the scorer judge each, and flags what the policy says."""
+class Spotted(NamedTuple):
+    """A match in one field of a post, which may have been set aside. Its span is in the text as it is shown."""
 
-    def __init__(self, scorer: Scorer, lexicon: Lexicon | None = None, policy: Policy | None = None) -> None:
+    field: str
+    shown: Shown
+    match: Match
+
+
+class Detector:
+    """Finds terms and signs of risk in posts, has the scorer judge each, and flags what the policy says."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        lexicon: Lexicon | None = None,
+        policy: Policy | None = None,
+        screen: RiskScreen | None = None,
+    ) -> None:
         self.scorer = scorer
         self.lexicon = lexicon or Lexicon.packaged()
         self.policy = policy or Policy()
+        self._screen = screen or RiskScreen.packaged()
 
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
@@ -63,38 +82,48 @@ class Detector:
         """Of a post with more than `most` terms, a part that is spread over its distinct terms."""
         if post.characters > POST_CHARACTERS:
             raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
-        wanted: list[tuple[str, Match]] = []
-        cut_short = other_language = False
-        for field, text in post.texts.items():
-            examined = self.lexicon.matcher.examine(text, post.languages)
-            cut_short |= examined.cut_short
-            for match in examined.matches:
-                other_language |= bool(match.other_language)
-                if not match.set_aside and self.policy.needs_model(match):
-                    wanted.append((field, match))
-        if not wanted:
-            return Found([], cut_short, other_language)
+        spotted, cut_short = self.spot(post)
+        if not spotted:
+            return Found([], cut_short, False)
+        wanted = [each for each in spotted if not each.match.set_aside]
         if len(wanted) > most:
-            cut_short, wanted = True, _part_of(post, wanted, most)
-        digests = {field: _digest(post.texts[field]) for field in {field for field, _ in wanted}}
-        occurrences = [
-            Occurrence(post, field, match, match.candidate(post.texts[field]), digests[field], cut_short)
-            for field, match in wanted
-        ]
-        return Found(occurrences, cut_short, other_language)
+            cut_short, wanted = True, _part_of(wanted, most)
+        other_language = any(each.match.other_language for each in spotted)
+        return Found(occurrences_of(post, wanted, cut_short), cut_short, other_language)
+
+    def spot(self, post: Post) -> tuple[list[Spotted], bool]:
+        """In each field its terms, then the sentences that the screen passes. And whether a text was cut short."""
+        spotted: list[Spotted] = []
+        cut_short = False
+        for field, text in post.texts.items():
+            shown = Shown(text)
+            examined = self.lexicon.matcher.examine(shown.text, post.languages)
+            cut_short |= examined.cut_short
+            for match in (*examined.matches, *self._screen.passed(examined.folded)):
+                spotted.append(Spotted(field, shown, match))
+        return spotted, cut_short
 
     def score(self, occurrences: Sequence[Occurrence]) -> list[Judgement]:
-        """Some at a time, so that other threads get their turn at the model."""
-        asked = [occurrence.candidate for occurrence in occurrences]
-        parts = (asked[start : start + _ASKED_AT_ONCE] for start in range(0, len(asked), _ASKED_AT_ONCE))
-        return [judgement for part in parts for judgement in self.scorer.score(part)]
+        sentences = [occurrence.candidate for occurrence in occurrences]
+        return judge_candidates(self.scorer, sentences, lambda place: occurrences[place].question.in_window())
+
+    def decisions(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Decision]:
+        """A sentence is not flagged as well if a term in it has raised the alarm."""
+        decided = [self.policy.decide(each.match, answer) for each, answer in zip(occurrences, judgements, strict=True)]
+        alarms: dict[tuple[int, str], list[Match]] = {}
+        for each, decision in zip(occurrences, decided, strict=True):
+            if decision.at_risk and not each.match.is_sentence:
+                alarms.setdefault((id(each.post), each.field), []).append(each.match)
+        for place, each in enumerate(occurrences):
+            if each.match.is_sentence and any(map(each.match.overlaps, alarms.get((id(each.post), each.field), ()))):
+                decided[place] = replace(decided[place], barred="a term in it is flagged for the same risk")
+        return decided
 
     def flags(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Flag]:
-        flags = []
-        for occurrence, judgement in zip(occurrences, judgements, strict=True):
-            if (decision := self.policy.decide(occurrence.match, judgement)).flagged:
-                flags.append(self._flag(occurrence, decision, judgement.model_version))
-        return flags
+        decided = zip(occurrences, self.decisions(occurrences, judgements), judgements, strict=True)
+        return [
+            self._flag(each, decision, answer.model_version) for each, decision, answer in decided if decision.flagged
+        ]
 
     def samples(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement], share: float) -> list[Flag]:
         """That share of what stayed below its threshold, the same on redelivery."""
@@ -102,7 +131,7 @@ class Detector:
         for occurrence, judgement in zip(occurrences, judgements, strict=True):
             if int(occurrence.text_digest, 16) < share * 2 ** (8 * _DIGEST_BYTES):
                 decision = self.policy.decide(occurrence.match, judgement)
-                if not (decision.flagged or decision.ignored):
+                if not (decision.flagged or decision.barred):
                     samples.append(replace(self._flag(occurrence, decision, judgement.model_version), type=SAMPLE))
         return samples
 
@@ -120,7 +149,7 @@ class Detector:
             text=text[start:end],
             term=entry.term,
             meaning=entry.meaning,
-            language=entry.language,
+            language=language_of(text[start:end]) if occurrence.match.is_sentence else entry.language,
             category=entry.category,
             severity=decision.severity,
             area=decision.area,
@@ -143,13 +172,28 @@ class Detector:
         )
 
 
-def _part_of(post: Post, matches: list[tuple[str, Match]], most: int) -> list[tuple[str, Match]]:
-    def context(found: tuple[str, Match]) -> str:
-        field, match = found
-        return same_context(post.texts[field], match.start, match.end)
+def occurrences_of(post: Post, spotted: Sequence[Spotted], cut_short: bool = False) -> list[Occurrence]:
+    digests = {field: _digest(post.texts[field]) for field in {each.field for each in spotted}}
+    occurrences = []
+    for field, shown, match in spotted:
+        question = match.question(shown.text)
+        start, end = shown.stored_span(match.start, match.end)
+        stored = match if (start, end) == (match.start, match.end) else replace(match, start=start, end=end)
+        occurrences.append(Occurrence(post, field, stored, question, question.in_sentence(), digests[field], cut_short))
+    return occurrences
 
-    chosen = spread(matches, most, lambda found: found[1].entries[0].term, context)
-    return sorted(chosen, key=lambda found: (found[0], found[1].start))
+
+def _part_of(spotted: list[Spotted], most: int) -> list[Spotted]:
+    """Sentences that may show risk have the first claim on half of the places, so that terms cannot crowd them out."""
+
+    def context(each: Spotted) -> str:
+        return same_context(each.shown.text, each.match.start, each.match.end)
+
+    terms = [each for each in spotted if not each.match.is_sentence]
+    sentences = {context(each): each for each in spotted if each.match.is_sentence}
+    chosen = list(sentences.values())[: max(most - len(terms), (most + 1) // 2)]
+    chosen += spread(terms, most - len(chosen), lambda each: each.match.entries[0].term, context)
+    return sorted(chosen, key=lambda each: (each.field, each.match.start))
 
 
 def _digest(value: object) -> str:

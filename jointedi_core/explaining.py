@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from jointedi_core.context import context_bounds
-from jointedi_core.detector import Detector
+from jointedi_core.detector import Detector, Occurrence, occurrences_of
 from jointedi_core.intents import Intent
-from jointedi_core.lexicon.match import Match
 from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
 from jointedi_core.scorer import Judgement
@@ -35,29 +34,24 @@ class Explanation:
 
 def explain(detector: Detector, posts: Sequence[Post]) -> Iterator[Explanation]:
     """One for each match, those set aside too, and one for each post that has none."""
-    examine = detector.lexicon.matcher.examine
-    examined = [
-        [(field, match) for field, text in post.texts.items() for match in examine(text, post.languages).matches]
-        for post in posts
-    ]
-    asked = [
-        match.candidate(post.texts[field])
-        for post, matches in zip(posts, examined, strict=True)
-        for field, match in matches
-        if not match.set_aside
-    ]
-    judgements = iter(detector.scorer.score(asked))
-    for post, matches in zip(posts, examined, strict=True):
-        if not matches:
+    spotted = [detector.spot(post)[0] for post in posts]
+    found = list(map(occurrences_of, posts, spotted))
+    asked = [each for own in found for each in own if not each.match.set_aside]
+    judgements = detector.score(asked)
+    answers = zip(judgements, detector.decisions(asked, judgements), strict=True)
+    for post, own in zip(posts, found, strict=True):
+        if not own:
             text = " ".join(post.texts.values())
             opening = text[: context_bounds(text, 0, 0)[1]]
             yield Explanation(post_id=post.id, reason="it holds no term of the lexicon", sentence=opening)
-        for field, match in matches:
-            yield _explained(detector, post, field, match, None if match.set_aside else next(judgements))
+        for each in own:
+            yield _explained(detector, each, *((None, None) if each.match.set_aside else next(answers)))
 
 
-def _explained(detector: Detector, post: Post, field: str, match: Match, judgement: Judgement | None) -> Explanation:
-    decision = detector.policy.decide(match, judgement) if judgement else None
+def _explained(
+    detector: Detector, occurrence: Occurrence, judgement: Judgement | None, decision: Decision | None
+) -> Explanation:
+    post, field, match = occurrence.post, occurrence.field, occurrence.match
     entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
     flag = decision if decision and decision.flagged else None
     if flag and judgement:
@@ -86,7 +80,7 @@ def _explained(detector: Detector, post: Post, field: str, match: Match, judgeme
 
 def _why_that_priority(policy: Policy, decision: Decision, judgement: Judgement) -> str:
     if decision.at_risk:
-        return "since the author may be at risk"
+        return "since a person may be at risk"
     table, intents = policy.priorities, judgement.intents
     intent = f"{decision.intent} ({intents[decision.intent]:.0%} sure)" if decision.intent else "unknown"
     return (

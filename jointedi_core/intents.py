@@ -6,15 +6,24 @@ Intent = Literal["offer", "seek", "attack", "self", "mention"]
 INTENTS: tuple[Intent, ...] = get_args(Intent)
 # In a header or a topic's name, from a model that does not tell intent.
 UNKNOWN_INTENT = "unknown"
+DEALS: tuple[Intent, ...] = ("offer", "seek")
+# A plain name or a plain threat is flagged only with one of these, or where a person is at risk.
+HARMFUL_INTENTS: tuple[Intent, ...] = (*DEALS, "attack")
 
-# The model tells two kinds of `self` apart, since "I'll be gone by morning" has no word of self-harm in it.
 AT_RISK = "at_risk"
-# The intents and that one, in the order of the model's outputs.
-STANCES = (*INTENTS, AT_RISK)
+# A wish to die, or harm that the author is doing to themselves. It comes after the other kinds.
+WISH = "wishing"
+# The ways in which a post shows that a person is at risk, each with the intent that its flag gets.
+RISKS: dict[str, Intent] = {WISH: "self", "acting": "self", "seeking_harm": "seek", "reporting_danger": "mention"}
+# The model chooses one of these, in this order: an intent with no one at risk, or a kind of risk.
+STANCES = (*INTENTS, *RISKS)
 
 SELF_HARM = "self_harm"
-# In these areas, whoever speaks of themselves is at risk.
 RISK_AREAS = (SELF_HARM, "eating_disorder")
+
+
+def intent_of(stance: str) -> Intent:
+    return RISKS.get(stance) or INTENTS[STANCES.index(stance)]
 
 
 def area_at_risk(area: str) -> str:

@@ -10,10 +10,10 @@ from pydantic import Field, field_validator
 
 from jointedi_core.categories import CATEGORIES, SEVERITIES, Severity, name_key, parse_category
 from jointedi_core.errors import UsageError
-from jointedi_core.intents import RISK_AREAS, Intent, area_at_risk
+from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, WISH, Intent, area_at_risk
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.lexicon.match import Match
+from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
 from jointedi_core.priority import DEFAULT_WEIGHTS, PriorityTable, area_keys
 from jointedi_core.scorer import Judgement
 from jointedi_core.settings import Settings
@@ -31,28 +31,33 @@ class Decision:
     entry: Entry
     score: float
     threshold: float
-    # The entry's, unless the author is at risk.
+    # The entry's, unless a person is at risk.
     severity: Severity
     area: str
     intent: Intent | None
     priority: float
     at_risk: bool
     always: bool
-    ignored: bool
+    # Why it is not flagged whatever its score, if that is so.
+    barred: str = ""
 
     @property
     def flagged(self) -> bool:
-        return self.score >= self.threshold and not self.ignored
+        return self.score >= self.threshold and not self.barred
 
     @property
     def reason(self) -> str:
-        category = self.entry.category
-        if self.ignored:
-            return f"the category {category} is switched off"
+        if self.barred:
+            return self.barred
         if self.always:
             return "its entry is always coded"
         side = "reaches" if self.flagged else "is below"
-        return f"its score as {category}, {self.score:.2f}, {side} the threshold of {self.threshold:.2f}"
+        what = (
+            "the chance that a person is at risk"
+            if self.entry is PERSON_AT_RISK
+            else f"its score as {self.entry.category}"
+        )
+        return f"{what}, {self.score:.2f}, {side} the threshold of {self.threshold:.2f}"
 
 
 class Policy(Settings):
@@ -96,13 +101,6 @@ class Policy(Settings):
                 fix = f"did you mean {by_key[close[0]]}?" if close else "see `jointedi lexicon list`."
                 raise UsageError(f"The setting {setting} names {name}, which the lexicon does not know; {fix}")
 
-    def needs_model(self, match: Match) -> bool:
-        """Words for dying are judged even when switched off, since a person at risk may use them."""
-        return any(
-            entry.category not in self.ignore_category or entry.category == "death" or entry.area in RISK_AREAS
-            for entry in match.entries
-        )
-
     def decide(self, match: Match, judgement: Judgement) -> Decision:
         # What only sounds like a term may be chance.
         certain = [entry.always and not match.by_sound for entry in match.entries]
@@ -110,29 +108,35 @@ class Policy(Settings):
             zip(match.entries, judgement.senses, certain, strict=True),
             key=lambda sense: (sense[2], sense[1], judgement.probability_of(sense[0].category)),
         )
-        score, intents = 1.0 if always else score, judgement.intents
-        risk = intents.get("self", 0) if entry.area in RISK_AREAS else judgement.risk
+        score = round(judgement.risk, 4) if match.is_sentence else 1.0 if always else score
         area = area_at_risk(entry.area)
         threshold = self._threshold(area_keys(area), min(judgement.threshold, _THRESHOLD_AT_RISK))
-        if at_risk := judgement.intent == "self" and risk >= intents["self"] / 2 and score >= threshold:
-            priority = self.priorities.at_risk(score, judgement.risk)
-        else:
-            area = entry.area
-            names = [*area_keys(area), name_key(entry.category), entry.severity]
-            threshold = self._threshold(names, judgement.threshold)
-            priority = self.priorities.of(area, entry.severity, intents, score)
+        at_risk = score >= threshold and (match.is_sentence or judgement.risk >= _THRESHOLD_AT_RISK)
+        if at_risk or match.is_sentence:
+            kinds = {kind: share for kind, share in zip(STANCES, judgement.stances, strict=False) if kind in RISKS}
+            intent = RISKS[max(kinds, key=kinds.__getitem__)] if at_risk and kinds else judgement.intent
+            priority = self.priorities.at_risk(judgement.risk, kinds.get(WISH, 0)) if at_risk else 0
+            return Decision(entry, score, threshold, "coded", area, intent, priority, at_risk, always)
+        names = [*area_keys(entry.area), name_key(entry.category), entry.severity]
         return Decision(
             entry=entry,
             score=score,
-            threshold=threshold,
-            severity="coded" if at_risk else entry.severity,
-            area=area,
+            threshold=self._threshold(names, judgement.threshold),
+            severity=entry.severity,
+            area=entry.area,
             intent=judgement.intent,
-            priority=priority,
-            at_risk=at_risk,
+            priority=self.priorities.of(entry.area, entry.severity, judgement.intents, score),
+            at_risk=False,
             always=always,
-            ignored=entry.category in self.ignore_category and not at_risk,
+            barred=self._why_barred(entry, judgement.intent),
         )
+
+    def _why_barred(self, entry: Entry, intent: Intent | None) -> str:
+        if entry.category in self.ignore_category:
+            return f"the category {entry.category} is switched off"
+        if entry.severity == "plain" and intent not in HARMFUL_INTENTS:
+            return "a plain name counts only in an offer, a request, an attack or a statement of risk"
+        return ""
 
     def _threshold(self, names: Iterable[str], default: float) -> float:
         return next((self.threshold[name] for name in names if name in self.threshold), default)

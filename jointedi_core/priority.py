@@ -13,8 +13,9 @@ DEFAULT_WEIGHTS = {
     "seek": 0.82,
     "self": 0.4,
     "mention": 0.12,
-    # `coded` is the weight of an area that is not named. `polite` scales that of any area.
+    # `coded` or `plain` is the weight of an area that is not named. `polite` scales that of any area.
     "coded": 1.0,
+    "plain": 1.0,
     "polite": 0.15,
     # Areas in which slang is seldom a harm.
     "alcohol": 0.4,
@@ -23,8 +24,10 @@ DEFAULT_WEIGHTS = {
 }
 # For a model that does not tell intent.
 _UNKNOWN_INTENT = 0.5
-# The parts of a priority that a low score can take away.
-_DOUBT, _DOUBT_AT_RISK = 0.3, 0.1
+# The part of a priority that a low score can take away.
+_DOUBT = 0.3
+# The least that a person at risk gets, what the model's being sure adds, and what anything more than a wish adds.
+LEAST_AT_RISK, _SURE_OF_RISK, _MORE_THAN_A_WISH = 0.9, 0.03, 0.07
 
 
 def area_keys(area: str) -> list[str]:
@@ -39,8 +42,10 @@ class PriorityTable:
     def __init__(self, changes: Mapping[str, float]) -> None:
         self._weights = {name_key(name): weight for name, weight in (DEFAULT_WEIGHTS | dict(changes)).items()}
 
-    def at_risk(self, score: float, risk: float) -> float:
-        return round(self._weights[name_key(AT_RISK)] * (1 - _DOUBT_AT_RISK * (1 - score * risk)), 4)
+    def at_risk(self, risk: float, wish: float) -> float:
+        """`wish` is the part of the probability `risk` that is a wish, and no act, plan, search or report."""
+        urgency = _SURE_OF_RISK * risk + _MORE_THAN_A_WISH * (1 - wish / risk if risk else 0)
+        return round(self._weights[name_key(AT_RISK)] * min(1, LEAST_AT_RISK + urgency), 4)
 
     def of(self, area: str, severity: str, intents: Mapping[Intent, float], score: float) -> float:
         return round(self.area_weight(area, severity) * self.intent_weight(intents) * self.score_weight(score), 4)

@@ -7,10 +7,11 @@ from typing import Literal, Protocol
 
 from jointedi_core.categories import CATEGORIES, LITERAL, Language
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
-from jointedi_core.intents import AT_RISK, INTENTS, STANCES, Intent
+from jointedi_core.intents import INTENTS, STANCES, Intent, intent_of
 
-# The stream asks about a meaning. The benchmark gives none, so its question has a calibration of its own.
-Standard = Literal["stream", "benchmark"]
+# The stream asks about a meaning, the benchmark gives none, and `risk` is about a sentence. Each has its calibrator.
+Standard = Literal["stream", "benchmark", "risk"]
+_INTENT_OF_EACH_STANCE = tuple(map(intent_of, STANCES))
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +26,14 @@ class Candidate:
     meanings: tuple[str, ...] = ()
     # What stood in the post, where `term` was restored from its sound or from an emoji.
     typed_as: str = ""
+    # The term as the lexicon lists it, if it does.
+    listed_as: str = ""
+    # `term` is a whole sentence, and only the stances are asked for.
+    asks_risk: bool = False
 
     @property
     def standard(self) -> Standard:
-        return "stream" if self.meanings else "benchmark"
+        return "risk" if self.asks_risk else "stream" if self.meanings else "benchmark"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +44,7 @@ class Judgement:
     senses: tuple[float, ...]
     # Were the term coded, of each of CATEGORIES.
     categories: tuple[float, ...]
-    # Of each of STANCES. Empty from a model that does not tell intent.
+    # Of each of STANCES; those left off the end count as 0. Empty from a model that does not tell intent.
     stances: tuple[float, ...]
     # The model's default for this language and standard.
     threshold: float
@@ -65,15 +70,15 @@ class Judgement:
 
     @property
     def risk(self) -> float:
-        """The probability that the author is harming themselves, or means to."""
-        return self.stances[STANCES.index(AT_RISK)] if self.stances else 0.0
+        """The probability that the text shows a person at risk."""
+        return sum(self.stances[len(INTENTS) :])
 
     @property
     def intents(self) -> dict[Intent, float]:
-        return {
-            intent: probability + (self.risk if intent == "self" else 0)
-            for intent, probability in zip(INTENTS, self.stances, strict=False)
-        }
+        intents: dict[Intent, float] = {}
+        for intent, probability in zip(_INTENT_OF_EACH_STANCE, self.stances, strict=False):
+            intents[intent] = intents.get(intent, 0) + probability
+        return intents
 
     @property
     def intent(self) -> Intent | None:

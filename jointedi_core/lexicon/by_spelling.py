@@ -43,11 +43,11 @@ class SpellingIndex:
     @cached_property
     def _english_search(self) -> BytesAhoCorasick:
         # English forms carry the spaces round them, so that no time goes on hits inside words.
-        return BytesAhoCorasick(list(map(_spaced, self._english)))
+        return BytesAhoCorasick(list(map(spaced, self._english)))
 
     def hits(self, folded: str) -> list[Hit]:
-        spaced = _spaced(folded)
-        english = [] if spaced.isspace() else self._english_search.find_matches_as_indexes(spaced, overlapping=True)
+        words = spaced(folded)
+        english = [] if words.isspace() else self._english_search.find_matches_as_indexes(words, overlapping=True)
         others = self._other_search.find_matches_as_indexes(folded, overlapping=True)
         if not (english or others):
             return []
@@ -119,7 +119,7 @@ def _variants(form: str, *, is_coded: bool) -> list[str]:
     return [*splits, form[:-1] + "z"] if form.endswith("s") else splits
 
 
-def _spaced(text: str) -> bytes:
+def spaced(text: str) -> bytes:
     """One byte a code point, and a space at each end."""
     return f" {text} ".encode("ascii", "replace").translate(_WORDS_ONLY)
 

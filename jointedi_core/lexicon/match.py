@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from jointedi_core.context import candidate_at
+from jointedi_core.context import Question
+from jointedi_core.intents import SELF_HARM
 from jointedi_core.lexicon.entry import Entry
-from jointedi_core.scorer import Candidate
 from jointedi_core.text.characters import legible
+
+# Stands in for the entry of a sentence that may show a person at risk, since that needs no term.
+PERSON_AT_RISK = Entry("(no term)", "en", "death", "a person may be at risk", "coded", SELF_HARM)
 
 
 class Hit(NamedTuple):
@@ -40,7 +43,16 @@ class Match:
     # The code of the language round it, where that is the reason.
     other_language: str = ""
 
-    def candidate(self, text: str) -> Candidate:
-        meanings = (entry.meaning for entry in self.entries)
+    @property
+    def is_sentence(self) -> bool:
+        return self.entries[0] is PERSON_AT_RISK
+
+    def overlaps(self, other: "Match") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def question(self, text: str) -> Question:
+        if self.is_sentence:
+            return Question(text, self.start, self.end, asks_risk=True)
+        meanings = tuple(entry.meaning for entry in self.entries)
         typed_as = " ".join(legible(text[self.start : self.end]).split()) if self.by_sound else ""
-        return candidate_at(text, self.start, self.end, *meanings, restored=self.restored, typed_as=typed_as)
+        return Question(text, self.start, self.end, meanings, self.restored, typed_as, self.entries[0].term)

@@ -27,12 +27,10 @@ _SAME_WORD_ENDINGS = ("", "们", "儿")
 
 
 class Examined(NamedTuple):
-    matches: Sequence[Match]
+    folded: Folded
+    matches: Sequence[Match] = ()
     # The text held so many possible terms that only a part was looked at.
     cut_short: bool = False
-
-
-_NOTHING = Examined(())
 
 
 class Matcher:
@@ -72,7 +70,7 @@ class Matcher:
         if has_chinese:
             hits += chain(self._by_sound.hits(folded.text), filled_hits(folded.text, self._by_spelling))
         if not hits:
-            return _NOTHING
+            return Examined(folded)
         if cut_short := len(hits) > HITS_PER_TEXT:
             hits = spread(
                 hits,
@@ -117,7 +115,7 @@ class Matcher:
             restored = hit.heard or hit.usually or _restored(text[start:end], folded.text[hit.start : hit.end])
             matches.append(Match(start, end, senses or entries, restored, bool(hit.heard), reason, other))
         matches.sort(key=lambda match: (match.start, match.end))
-        return Examined(_without_measures(matches, text) if len(matches) > 1 else matches, cut_short)
+        return Examined(folded, _without_measures(matches, text) if len(matches) > 1 else matches, cut_short)
 
 
 def same_context(text: str, start: int, end: int) -> str:

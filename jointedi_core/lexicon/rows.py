@@ -16,7 +16,7 @@ from jointedi_core.lexicon.inflections import GAP
 from jointedi_core.limits import MEANING_CHARACTERS, TERM_CHARACTERS
 from jointedi_core.text.folding import fold
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FORMAT_LINE = re.compile(r"\W*jointedi lexicon format (\d+)", re.IGNORECASE)
 ENTRY_COLUMNS = tuple(field.name for field in fields(Entry))
 _KNOWN_COLUMNS = (*ENTRY_COLUMNS, "enabled")

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointedi_core.categories import CATEGORIES, LANGUAGES, PAPER_CATEGORIES, Language
-from jointedi_core.models.manifest import Calibration, Manifest
+from jointedi_core.models.calibrator import Calibrator
+from jointedi_core.models.manifest import Manifest
 from jointedi_core.scorer import Candidate, Judgement
 
 Logits = NDArray[np.float32]
@@ -16,11 +17,6 @@ Logits = NDArray[np.float32]
 def softmax(logits: NDArray[np.floating]) -> NDArray[np.float64]:
     weights = np.exp(logits.astype(np.float64) - logits.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)
-
-
-def calibrated(log_odds: NDArray[np.floating], calibration: Calibration) -> NDArray[np.float64]:
-    scaled = log_odds.astype(np.float64) / calibration.temperature - calibration.literal_bias
-    return (1 + np.tanh(scaled / 2)) / 2
 
 
 def rounded(probabilities: NDArray[np.float64]) -> tuple[float, ...]:
@@ -53,7 +49,7 @@ class LocalScorer(ABC):
     @abstractmethod
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]: ...
 
-    def calibration_for(self, candidate: Candidate) -> Calibration:
+    def calibrator_for(self, candidate: Candidate) -> Calibrator:
         return self.manifest.calibration[candidate.standard][candidate.language]
 
 
@@ -68,10 +64,10 @@ class PaperLabelScorer(LocalScorer):
         unknown = (0.0,) * (len(CATEGORIES) - len(PAPER_CATEGORIES))
         judgements = []
         for candidate, row in zip(candidates, finite(self.logits(candidates)), strict=True):
-            calibration = self.calibration_for(candidate)
-            scaled = row.astype(np.float64) / calibration.temperature
-            scaled[0] += calibration.literal_bias
+            calibrator = self.calibrator_for(candidate)
+            scaled = row.astype(np.float64) * calibrator.weights.model
+            scaled[0] -= calibrator.weights.bias
             senses = rounded(1 - softmax(scaled)[:1]) * max(1, len(candidate.meanings))
             categories = rounded(softmax(scaled[1:])) + unknown
-            judgements.append(Judgement(senses, categories, (), calibration.threshold, self.version))
+            judgements.append(Judgement(senses, categories, (), calibrator.threshold, self.version))
         return judgements

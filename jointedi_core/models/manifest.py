@@ -2,36 +2,24 @@
 
 import hashlib
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.errors import JointEDIError
+from jointedi_core.models.calibrator import Calibrator
+from jointedi_core.models.upgrading import upgraded_calibration
 from jointedi_core.scorer import Standard
 
 MANIFEST_FILE = "manifest.json"
-STANDARDS: tuple[Standard, ...] = ("stream", "benchmark")
+STANDARDS: tuple[Standard, ...] = ("stream", "benchmark", "risk")
 Architecture = Literal["compact", "ensemble", "seq2seq"]
+Calibrators = dict[Standard, dict[Language, Calibrator]]
 
 
-class Calibration(BaseModel):
-    """Logits are divided by `temperature`, and `literal_bias` is added to that of the everyday sense."""
-
-    temperature: float = Field(1.0, gt=0)
-    literal_bias: float = 0.0
-    threshold: float = Field(0.5, ge=0, le=1)
-    # For an offer or a request, and for a term that the model is not familiar with.
-    lower_threshold: float | None = Field(None, ge=0, le=1)
-    # Added to the logit of `attack`. People's labels of harm, from which the model learns it, take in more than that.
-    attack_bias: float | None = None
-
-
-Calibrations = dict[Standard, dict[Language, Calibration]]
-
-
-def _uncalibrated() -> Calibrations:
-    return {standard: {language: Calibration() for language in LANGUAGES} for standard in STANDARDS}
+def _uncalibrated() -> Calibrators:
+    return {standard: {language: Calibrator() for language in LANGUAGES} for standard in STANDARDS}
 
 
 class DataCredit(BaseModel):
@@ -41,11 +29,20 @@ class DataCredit(BaseModel):
     licence: str
 
 
+class Stage(BaseModel):
+    name: str
+    language: Language
+    # A public backbone at its revision, a release's model, or an earlier stage.
+    starts_from: str
+    learns_from: list[str]
+    settings: dict[str, float | int | str | bool]
+
+
 class Manifest(BaseModel):
     """`read` raises JointEDIError for a folder that is no model. `write` comes last, once the other files are whole."""
 
-    # In format 1 a compact model has one encoder and no intent. A seq2seq model is the same in both.
-    format_version: Literal[1, 2] = 1
+    # A compact model has one encoder and no intent in format 1, and cannot judge a sentence for risk before format 3.
+    format_version: Literal[1, 2, 3] = 1
     architecture: Architecture
     version: str = ""
     parent: str
@@ -53,16 +50,26 @@ class Manifest(BaseModel):
     window: int = Field(gt=0)
     # Its weights cannot overflow the quick 8-bit product of a processor without VNNI.
     overflow_proof: bool = False
-    calibration: Calibrations = Field(default_factory=_uncalibrated)
+    calibration: Calibrators = Field(default_factory=_uncalibrated)
     scores: dict[str, float] = {}
     training_data: list[DataCredit] = []
     training_settings: dict[str, float | int | str | bool] = {}
+    # Of a model that `make model` made: each stage, and the SHA-256 of each file that it learnt from.
+    lineage: list[Stage] = []
+    data_hashes: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and "calibration" in stored:
+            return stored | {"calibration": upgraded_calibration(stored["calibration"])}
+        return stored
 
     @field_validator("calibration")
     @classmethod
-    def _complete(cls, calibration: Calibrations) -> Calibrations:
+    def _complete(cls, calibration: Calibrators) -> Calibrators:
         if sum(map(len, calibration.values())) != len(STANDARDS) * len(LANGUAGES):
-            raise ValueError("it must cover both standards in both languages")
+            raise ValueError("it must cover every standard in both languages")
         return calibration
 
     @classmethod

@@ -1,84 +1,176 @@
-"""Fitting scores and thresholds to dev data."""
+"""Fitting a compact model's calibrators to rows that did not train it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit
 
-from jointedi_core.categories import LANGUAGES, Language
+from jointedi_core.categories import LANGUAGES
+from jointedi_core.detector import Detector
 from jointedi_core.intents import STANCES
-from jointedi_core.models.compact.scorer import CompactScorer, stance_shares
-from jointedi_core.models.local import Logits, calibrated
-from jointedi_core.models.manifest import STANDARDS, Calibration
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, features, log_odds_of
+from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.local import Logits
+from jointedi_core.neighbours import judge_candidates
+from jointedi_core.post import Post
+from jointedi_core.risk_screen import RiskScreen
+from jointedi_core.scorer import Candidate, Judgement
+from jointedi_training.datasets.dev_posts import DevPost
 from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.splits import OrdinaryPosts
+from jointedi_training.datasets.sources import ORDINARY_SOURCES
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
-# The stream's threshold allows so many false flags per 1,000 ordinary dev posts or, with none to count on,
-# gives this precision. The aim is 2, but the lexicon was pruned on these posts, so others give more.
-FALSE_FLAGS_PER_1000 = 1.25
+# Per 1,000 ordinary posts. The aim for each is 2; these leave room for posts that no one has looked at.
+FALSE_FLAGS = 1.5
+ALARMS = 1.5
+# Where there are no ordinary posts to count on, the threshold gives this precision.
 STREAM_PRECISION = 0.92
-_LOWEST_THRESHOLD = 0.3
-_HIGHEST_THRESHOLD = 0.9
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
 _FEWEST_OF_EACH_SENSE = 20
+# From the most generous. Above the first, a model would raise alarms for sentences that it finds unlikely.
+_RISK_OFFSETS = np.arange(1, -4, -0.25).tolist()
+# Towards the weights that change nothing, so that few rows move them little.
+_SHRINKAGE = 2.0
 
 
-def calibrate(scorer: CompactScorer, dev: Sequence[Example], ordinary: Mapping[Language, OrdinaryPosts]) -> None:
-    """Sets the calibration and the dev scores in the scorer's manifest."""
+@dataclass
+class CalibrationRows:
+    """No model trained on `examples` or `ordinary`."""
+
+    examples: list[Example]
+    # Random posts, with their matches labelled. False flags and alarms are counted on them.
+    ordinary: list[DevPost] = field(default_factory=list)
+    # Labelled matches in real posts, from which each term's uses are counted. They may have trained the model.
+    real: list[Example] = field(default_factory=list)
+
+
+def count_uses(real: Sequence[Example]) -> dict[str, Uses]:
+    counts: dict[str, Counter[str]] = {}
+    for example in real:
+        counts.setdefault(example.term, Counter()).update(_uses_of(example)._asdict())
+    return {term: Uses(**own) for term, own in counts.items() if term and any(own.values())}
+
+
+def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, screen: RiskScreen | None = None) -> None:
+    """Sets the scorer's term uses, and the calibrators and dev scores in its manifest."""
+    scorer.term_uses = count_uses(rows.real)
+    _answer_each_once(scorer)
+    counted = set(rows.real)
     for language in LANGUAGES:
-        group = [example for example in dev if example.candidate.language == language]
-        euphemistic = np.array([example.euphemistic for example in group], bool)
-        if min(euphemistic.sum(), (~euphemistic).sum()) < _FEWEST_OF_EACH_SENSE:
+        examples = [example for example in rows.examples if example.candidate.language == language]
+        coded = sum(example.euphemistic for example in examples)
+        if min(coded, len(examples) - coded) < _FEWEST_OF_EACH_SENSE:
             continue
-        uses = scorer.use_outputs([example.candidate for example in group])
-        attack_bias = _attack_bias(group, uses)
-        for standard in STANDARDS:
-            asked = [e.candidate if standard == "stream" else replace(e.candidate, meanings=()) for e in group]
-            log_odds = np.array([scorer.logits(each, use)[0].max() for each, use in zip(asked, uses, strict=True)])
-            calibration = scorer.manifest.calibration[standard][language] = _fit(log_odds, euphemistic)
-            calibration.attack_bias = attack_bias
-            probabilities = calibrated(log_odds, calibration)
-            if standard == "stream":
-                calibration.lower_threshold = _LOWEST_THRESHOLD
-                curve = precision_recall_curve(probabilities, euphemistic)
-                precise = (point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold
-                needed = _within_budget(scorer, ordinary[language]) if language in ordinary else precise
-                calibration.threshold = min(max(round(needed, 2), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)
-            said = [judgement.label for judgement in scorer.score(asked)]
-            f1 = scores([example.label for example in group], said, joint=False).f1
-            scorer.manifest.scores[f"dev_f1_{standard}_{language}"] = round(f1, 4)
+        stream, benchmark, risk = (Calibrator() for _ in range(3))
+        for standard, calibrator in zip(scorer.manifest.calibration.values(), (stream, benchmark, risk), strict=True):
+            standard[language] = calibrator
+        stream.attack_offset = benchmark.attack_offset = _attack_offset(examples, _judged(scorer, examples))
+        bare = [example.without_meanings() for example in examples]
+        benchmark.weights = _weights(bare, _judged(scorer, bare), lambda _: UNSEEN, ("bias", "model"))
 
+        def other_uses(example: Example) -> Uses:
+            """A row's own label must not be among its features."""
+            own = _uses_of(example) if example in counted else UNSEEN
+            return Uses(*np.subtract(scorer.term_uses.get(example.term, UNSEEN), own).tolist())
 
-def _within_budget(scorer: CompactScorer, posts: OrdinaryPosts) -> float:
-    """Midway between the scores of the last false flag allowed and the first one too many."""
-    allowed, false = int(FALSE_FLAGS_PER_1000 * posts.count / 1000), []
-    for candidate, judgement in zip(posts.everyday, scorer.score(posts.everyday), strict=True):
-        if scorer.needs_less(candidate, judgement.stances):
-            allowed = max(0, allowed - judgement.euphemistic)
+        stream.weights = _weights(examples, _judged(scorer, examples), other_uses, Features._fields)
+        if posts := [post for post in rows.ordinary if post.language == language]:
+            _set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, stream, risk)
         else:
-            false.append(judgement.score)
-    false.sort(reverse=True)
-    return fmean([1, *false, 0][allowed : allowed + 2] or [0])
+            said = [judgement.score for judgement in _judged(scorer, examples)]
+            curve = precision_recall_curve(said, [example.euphemistic for example in examples])
+            stream.threshold = _bounded((point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold)
+        for name, asked in (("stream", examples), ("benchmark", bare)):
+            labels = [judgement.label for judgement in _judged(scorer, asked)]
+            f1 = scores([example.label for example in asked], labels, joint=False).f1
+            scorer.manifest.scores[f"dev_f1_{name}_{language}"] = round(f1, 4)
 
 
-def _attack_bias(examples: Sequence[Example], uses: Logits) -> float | None:
-    known = [index for index, example in enumerate(examples) if example.stances]
+def _uses_of(example: Example) -> Uses:
+    """A match by sound says nothing of how the term itself is used."""
+    if example.candidate.typed_as:
+        return UNSEEN
+    everyday = not example.euphemistic
+    return Uses(int(example.euphemistic), int(everyday), int(everyday and example.source in ORDINARY_SOURCES))
+
+
+def _answer_each_once(scorer: CompactScorer) -> None:
+    """The same candidates are judged under many calibrators, and the network's part in that never changes."""
+    run, known = scorer.use_outputs, dict[Candidate, Logits]()
+
+    def remembered(candidates: Sequence[Candidate]) -> Logits:
+        if new := [candidate for candidate in candidates if candidate not in known]:
+            known.update(zip(new, run(new), strict=True))
+        return np.stack([known[candidate] for candidate in candidates])
+
+    scorer.use_outputs = remembered  # type: ignore[method-assign]
+
+
+def _judged(scorer: CompactScorer, examples: Sequence[Example]) -> list[Judgement]:
+    sentences = [example.candidate for example in examples]
+    return judge_candidates(scorer, sentences, lambda place: examples[place].window or sentences[place])
+
+
+def _attack_offset(examples: Sequence[Example], judgements: Sequence[Judgement]) -> float:
+    """People's labels of harm, from which the model learns `attack`, take in more than that."""
+    known = [(e, each) for e, each in zip(examples, judgements, strict=True) if e.euphemistic and len(e.stances) == 1]
     if len(known) < _FEWEST_OF_EACH_SENSE:
-        return None
-    allowed = np.array([[stance in examples[index].stances for stance in STANCES] for index in known])
+        return 0
+    log_odds = np.array([log_odds_of(judgement.stances[STANCES.index("attack")]) for _, judgement in known])
+    signs = np.array([1 if "attack" in example.stances else -1 for example, _ in known])
+    return round(
+        float(minimize_scalar(lambda by: np.logaddexp(0, -signs * (log_odds + by)).sum(), bounds=(-3, 3)).x), 2
+    )
 
-    def log_loss(bias: float) -> float:
-        return float(-np.log((stance_shares(uses[known], bias) * allowed).sum(axis=1)).mean())
 
-    return round(float(minimize_scalar(log_loss, bounds=(-3, 3)).x), 2)
+def _weights(
+    examples: Sequence[Example],
+    uncalibrated: Sequence[Judgement],
+    uses_of: Callable[[Example], Uses],
+    free: Sequence[str],
+) -> Features:
+    """A logistic regression, in which only the `free` weights move."""
+    known = np.array(
+        [
+            features(log_odds_of(judgement.score), example.candidate, uses_of(example), judgement.stances)
+            for example, judgement in zip(examples, uncalibrated, strict=True)
+        ]
+    )
+    truth, start = np.array([example.euphemistic for example in examples]), np.array(Features(), float)
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds, moved = known @ weights, weights - start
+        loss = np.logaddexp(0, np.where(truth, -log_odds, log_odds)).sum() + _SHRINKAGE * moved @ moved
+        return loss, known.T @ (expit(log_odds) - truth) + 2 * _SHRINKAGE * moved
+
+    bounds = [(None, None) if name in free else (at, at) for name, at in zip(Features._fields, start, strict=True)]
+    return Features(*minimize(loss_and_gradient, start, jac=True, bounds=bounds).x.round(3).tolist())
 
 
-def _fit(log_odds: Logits, euphemistic: np.ndarray) -> Calibration:
-    def log_loss(point: Sequence[float]) -> float:
-        coded = calibrated(log_odds, Calibration(temperature=point[0], literal_bias=point[1])).clip(1e-6, 1 - 1e-6)
-        return float(-np.log(np.where(euphemistic, coded, 1 - coded)).mean())
+def _set_within_budgets(detector: Detector, posts: Sequence[DevPost], stream: Calibrator, risk: Calibrator) -> None:
+    """People at risk have the first claim: an alarm may be a false flag too, and the threshold takes what is left."""
+    found = [detector.find(Post(str(place), {"text": post.text})).occurrences for place, post in enumerate(posts)]
+    occurrences = [occurrence for own in found for occurrence in own]
+    for offset in _RISK_OFFSETS:
+        stream.risk_offset = risk.risk_offset = offset
+        decided = list(zip(occurrences, detector.decisions(occurrences, detector.score(occurrences)), strict=True))
+        if len({each.post.id for each, decision in decided if decision.at_risk}) <= ALARMS * len(posts) / 1000:
+            break
+    false = sorted(
+        1.0 if decision.at_risk else decision.score
+        for each, decision in decided
+        if not decision.barred and (decision.at_risk or not each.match.is_sentence)
+        if posts[int(each.post.id)].is_false_flag(each.match.start, each.match.end, decision.severity)
+    )[::-1]
+    allowed = int(FALSE_FLAGS * len(posts) / 1000)
+    # Midway between the scores of the last false flag allowed and the first one too many.
+    stream.threshold = _bounded(fmean([1, *false, 0][allowed : allowed + 2] or [0]))
 
-    temperature, bias = minimize(log_loss, (1, 0), bounds=((0.5, 4), (-2.5, 2.5))).x.round(2)
-    return Calibration(temperature=temperature, literal_bias=bias)
+
+def _bounded(threshold: float) -> float:
+    return min(max(round(threshold, 2), _LOWEST_THRESHOLD), _HIGHEST_THRESHOLD)

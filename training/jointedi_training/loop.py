@@ -1,5 +1,6 @@
 """The training loop of every architecture: seeded, resumable, in mixed precision."""
 
+import hashlib
 import math
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, Protocol
 
+import orjson
 import torch
 from loky import cpu_count
 from rich.progress import track
@@ -63,11 +65,12 @@ def fit(
     checkpoint: Path,
     say: Say = console.log,
 ) -> None:
-    """Leaves the final weights in the network. Saves `checkpoint` each epoch, and resumes from it."""
+    """Leaves the final weights in the network. Saves `checkpoint` each epoch, and resumes only the same run."""
     network = learner.network
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimizer = torch.optim.AdamW(trained.values(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
-    standing = _resume(checkpoint, recipe, network, optimizer) if checkpoint.exists() else _Standing()
+    run = f"{recipe!r} {_fingerprint(draw_epoch(random.Random(f'{recipe.seed}/0')))}"
+    standing = _resume(checkpoint, run, network, optimizer) if checkpoint.exists() else _Standing()
     autocast = mixed_precision(next(network.parameters()).device)
 
     for epoch in range(standing.epochs_done, recipe.epochs):
@@ -104,10 +107,15 @@ def fit(
         if recipe.patience and score is not None and score > standing.best_score:
             standing.best_score, standing.best_epoch = score, epoch + 1
             standing.kept = {name: weight.detach().clone() for name, weight in trained.items()}
-        _save(checkpoint, recipe, network, optimizer, standing)
+        _save(checkpoint, run, network, optimizer, standing)
 
     network.load_state_dict(standing.kept or {}, strict=False)
     network.eval()
+
+
+def _fingerprint(examples: Sequence[Example]) -> str:
+    rows = [(example.candidate, example.label, sorted(example.stances), example.harmful) for example in examples]
+    return hashlib.sha256(orjson.dumps(rows)).hexdigest()
 
 
 def _learning_rate(recipe: Recipe, done: float) -> float:
@@ -139,10 +147,10 @@ def _add_to_average(standing: _Standing, trained: dict[str, torch.nn.Parameter])
 
 
 def _save(
-    path: Path, recipe: Recipe, network: torch.nn.Module, optimizer: torch.optim.Optimizer, standing: _Standing
+    path: Path, run: str, network: torch.nn.Module, optimizer: torch.optim.Optimizer, standing: _Standing
 ) -> None:
     state = {
-        "recipe": repr(recipe),
+        "run": run,
         "network": network.state_dict(),
         "optimizer": optimizer.state_dict(),
         "standing": vars(standing),
@@ -153,10 +161,12 @@ def _save(
     unfinished.replace(path)
 
 
-def _resume(path: Path, recipe: Recipe, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> _Standing:
+def _resume(path: Path, run: str, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> _Standing:
     state: dict[str, Any] = torch.load(path, map_location=next(network.parameters()).device, weights_only=True)
-    if state["recipe"] != repr(recipe):
-        raise JointEDIError(f"{path} is from a run with other settings; repeat those, or delete it to start anew.")
+    if state.get("run") != run:
+        raise JointEDIError(
+            f"{path} is from a run with other settings or data; repeat those, or delete it to start anew."
+        )
     network.load_state_dict(state["network"])
     optimizer.load_state_dict(state["optimizer"])
     standing = _Standing(**state["standing"])

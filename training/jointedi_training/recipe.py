@@ -32,6 +32,10 @@ class Recipe:
     neurons: int = 0
     # Model folders whose answers are learnt, together with the backbone's own.
     teachers: tuple[str, ...] = ()
+    # Where an example has both, how far its target moves from the teachers' answer to its label.
+    label_share: float = 0.4
+    # The share of examples that get parts of other posts round them.
+    padded: float = 0.2
     # How many encoders each language of an ensemble has.
     members: int = 1
 

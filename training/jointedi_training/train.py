@@ -33,6 +33,6 @@ def train_model(
     elif architecture == "ensemble" and data:
         train_ensemble(data, unfinished, checkpoints, recipe, device)
     else:
-        train_compact(gather(data, lexicon, own), lexicon, unfinished, checkpoints, recipe, device)
+        train_compact(gather(data, lexicon, own), data, lexicon, unfinished, checkpoints, recipe, device)
     unfinished.replace(out)
     shutil.rmtree(checkpoints)

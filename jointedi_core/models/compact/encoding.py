@@ -1,6 +1,7 @@
 """A use of a term, or a meaning, as the compact model's tokens:
 
 <s> [heard typed-form </s>] before «term» after </s>
+no-meaning «sentence» </s>
 means «meaning» </s>
 """
 
@@ -20,6 +21,7 @@ from jointedi_core.scorer import Candidate
 
 LONGEST_TERM = 16
 LONGEST_MEANING = 32
+LONGEST_SENTENCE = 48
 _PICTURE = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff]")
 _NOT_A_PICTURE_ALONE = re.compile("[\ufe0f\u200d\U0001f3fb-\U0001f3ff]")
 
@@ -70,8 +72,8 @@ class Encoded(NamedTuple):
 
 
 def longest_row(window: int) -> int:
-    """A window on each side, the term as typed and as restored, and six markers."""
-    return 2 * (window + LONGEST_TERM) + 6
+    """A window on each side and the term as typed and as restored, or a sentence; and six markers."""
+    return max(2 * (window + LONGEST_TERM), LONGEST_SENTENCE) + 6
 
 
 def spelt_out(text: str) -> str:
@@ -97,15 +99,19 @@ class TokenEncoder:
 
     def use(self, candidate: Candidate) -> Encoded:
         """Without the meanings, so that one pass answers for all of them."""
-        return self._use(*map(self.ids, _texts_of(candidate)))
+        return self._use(candidate, *map(self.ids, _texts_of(candidate)))
 
     def uses(self, candidates: Sequence[Candidate]) -> list[Encoded]:
         """As `use` for each, but other threads can run meanwhile."""
         encodings = self.tokenizer.encode_batch_fast([text for each in candidates for text in _texts_of(each)])
         parts = [self._without_spaces(encoding.ids) for encoding in encodings]
-        return [self._use(*parts[start : start + 4]) for start in range(0, len(parts), 4)]
+        return [self._use(each, *parts[4 * place : 4 * place + 4]) for place, each in enumerate(candidates)]
 
-    def _use(self, typed_as: list[int], before: list[int], term: list[int], after: list[int]) -> Encoded:
+    def _use(
+        self, candidate: Candidate, typed_as: list[int], before: list[int], term: list[int], after: list[int]
+    ) -> Encoded:
+        if candidate.asks_risk:
+            return Encoded.of([Reserved.NO_MEANING], [], term[:LONGEST_SENTENCE], [])
         heard = [Reserved.HEARD, *typed_as[:LONGEST_TERM], Reserved.END] if typed_as else []
         return self.marked([Reserved.START, *heard], before, term, after)
 

@@ -10,6 +10,7 @@ import orjson
 import torch
 from transformers import BertConfig, BertModel
 
+from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import Encoded, Reserved
 from jointedi_core.models.torch_support import attention_for
 
@@ -31,7 +32,7 @@ SHAPE_KEYS = (
 class CompactNetwork(torch.nn.Module):
     """A BERT with one linear head, which reads the mean states of the term and of its window."""
 
-    def __init__(self, shape: dict[str, float], outputs: int, device: torch.device) -> None:
+    def __init__(self, shape: dict[str, float], columns: int, device: torch.device) -> None:
         super().__init__()
         self.shape = shape
         config = BertConfig(
@@ -41,7 +42,7 @@ class CompactNetwork(torch.nn.Module):
             attn_implementation=attention_for(device),
         )
         self.encoder = BertModel(config, add_pooling_layer=False)
-        self.head = torch.nn.Linear(2 * config.hidden_size, outputs)
+        self.head = torch.nn.Linear(2 * config.hidden_size, columns)
         self.to(device)
 
     @classmethod
@@ -50,6 +51,9 @@ class CompactNetwork(torch.nn.Module):
         model = onnx.load(path)
         stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
         shape = next(entry.value for entry in model.metadata_props if entry.key == "shape")
+        if len(stored["head.bias"]) == outputs.FORMAT_2_WIDTH:
+            stored["head.weight"] = stored["head.weight"][outputs.FORMAT_2_COLUMNS]
+            (stored["head.bias"],) = outputs.widened(stored["head.bias"][None])
         network = cls(orjson.loads(shape), len(stored["head.bias"]), device)
         weights = {}
         for name in network.state_dict():
@@ -59,6 +63,12 @@ class CompactNetwork(torch.nn.Module):
             weights[name] = torch.from_numpy(weight)
         network.load_state_dict(weights)
         return network.eval()
+
+    def without_dropout(self) -> Self:
+        for module in self.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = 0.0
+        return self
 
     def forward(self, batch: Sequence[Encoded]) -> torch.Tensor:
         return self.logits(*self.tensors(batch))

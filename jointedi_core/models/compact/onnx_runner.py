@@ -21,7 +21,9 @@ _MOST_THREADS = 8
 class OnnxRunner:
     """Blocks, without holding the GIL. A large batch is shared among the usable cores."""
 
-    def __init__(self, path: Path, *, overflow_proof: bool = False) -> None:
+    def __init__(self, path: Path, *, overflow_proof: bool = False, shared: bool = True) -> None:
+        """Unless `shared`, it keeps to the caller's thread."""
+        self._shared = shared
         options = onnxruntime.SessionOptions()
         # Batches this small gain more from running side by side than from sharing out each product.
         options.intra_op_num_threads = 1
@@ -34,9 +36,9 @@ class OnnxRunner:
         tokens = sum(len(row.ids) for row in rows)
         if tokens <= _NOT_WORTH_SHARING:
             return self._run(rows)
-        threads, count = _threads()
+        threads, count = _threads() if self._shared else (None, 1)
         batches = batches_by_size(rows, lambda row: len(row.ids), min(_TOKEN_BUDGET, tokens // count))
-        return np.concatenate(list(threads.map(self._run, batches)))
+        return np.concatenate(list((threads.map if threads else map)(self._run, batches)))
 
     def _run(self, rows: Sequence[Encoded]) -> Logits:
         """With no padding, and activations scaled token by token, a row is the same in any batch."""

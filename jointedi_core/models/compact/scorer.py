@@ -1,31 +1,28 @@
 """The compact model as a Scorer."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import language_of
-from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.limits import LEXICON_ENTRIES
+from jointedi_core.models.calibrator import UNSEEN, TermUses, features
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import Encoded, TokenEncoder, tokenizer_path, weights_path
-from jointedi_core.models.local import LocalScorer, Logits, calibrated, finite, places_by_language, rounded, softmax
+from jointedi_core.models.local import LocalScorer, Logits, finite, places_by_language, rounded, softmax
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_core.prepared import prepared
 from jointedi_core.scorer import Candidate, Judgement
 
-# The spellings of terms that the model has often seen, or that ordinary posts use innocently, one a line.
-FAMILIAR_FILE = "familiar-terms.txt"
 # Runs a network on at least one row, and gives a row of outputs for each.
 Runner = Callable[[Sequence[Encoded]], Logits]
-_IS_ATTACK = np.array([stance == "attack" for stance in STANCES])
 
 
 class LanguageModel(NamedTuple):
@@ -33,20 +30,13 @@ class LanguageModel(NamedTuple):
     run: Runner
 
 
-def stance_shares(uses: Logits, attack_bias: ArrayLike) -> NDArray[np.float64]:
-    """The bias is one for all rows, or one for each."""
-    return softmax(uses[:, outputs.STANCE] + np.outer(np.asarray(attack_bias, float), _IS_ATTACK))
-
-
 class CompactScorer(LocalScorer):
     """The default kind of model: an encoder for each language, which reads meanings and tells intent."""
 
-    def __init__(
-        self, load_model: Callable[[Language], LanguageModel], manifest: Manifest, familiar: Container[str] = ()
-    ) -> None:
+    def __init__(self, load_model: Callable[[Language], LanguageModel], manifest: Manifest, uses: TermUses) -> None:
         """Each language's model is loaded when it is first needed."""
         super().__init__(manifest)
-        self._familiar = familiar
+        self.term_uses = uses
         self._model_of = cache(load_model)
         self._meanings: dict[tuple[str, Language], Logits] = {}
 
@@ -54,9 +44,10 @@ class CompactScorer(LocalScorer):
     def load(cls, folder: Path, manifest: Manifest, runner_for: Callable[[Path], Runner]) -> Self:
         def load_model(language: Language) -> LanguageModel:
             encoder = TokenEncoder.load(tokenizer_path(folder, language), manifest.window)
-            return LanguageModel(encoder, runner_for(weights_path(folder, language)))
+            run = runner_for(weights_path(folder, language))
+            return LanguageModel(encoder, lambda rows: outputs.widened(run(rows)))
 
-        return cls(load_model, manifest, frozenset((folder / FAMILIAR_FILE).read_text(encoding="utf-8").splitlines()))
+        return cls(load_model, manifest, stored_term_uses(folder))
 
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         if not candidates:
@@ -65,8 +56,8 @@ class CompactScorer(LocalScorer):
         for language, own in places_by_language(candidates):
             self.meaning_outputs([meaning for index in own for meaning in candidates[index].meanings], language)
         senses, categories = zip(*map(self.logits, candidates, uses), strict=True)
-        stances = stance_shares(uses, [self.calibration_for(candidate).attack_bias or 0 for candidate in candidates])
-        shares = (map(rounded, rows) for rows in (softmax(np.stack(categories)), stances))
+        offsets = np.array([self.calibrator_for(candidate).stance_offsets for candidate in candidates])
+        shares = (map(rounded, softmax(rows)) for rows in (np.stack(categories), uses[:, outputs.STANCE] + offsets))
         return list(map(self._judgement, candidates, senses, *shares))
 
     def use_outputs(self, candidates: Sequence[Candidate]) -> Logits:
@@ -84,25 +75,12 @@ class CompactScorer(LocalScorer):
         (senses,) = outputs.sense_log_odds(use[None], meanings)
         return senses, use[outputs.CATEGORY] + meanings[senses.argmax(), outputs.CATEGORY]
 
-    def needs_less(self, candidate: Candidate, stances: Sequence[float]) -> bool:
-        """Ordinary posts seldom look like a deal, and the model is shy about a term that it has hardly seen."""
-        stance = STANCES[stances.index(max(stances))]
-        # What only sounds like a rare term is mostly chance, unless the post is an attack.
-        is_rare = candidate.term.lower() not in self._familiar and (not candidate.typed_as or stance == "attack")
-        return is_rare or stance in ("offer", "seek")
-
     def _judgement(
         self, candidate: Candidate, senses: Logits, categories: tuple[float, ...], stances: tuple[float, ...]
     ) -> Judgement:
-        calibration = self.calibration_for(candidate)
-        lower = calibration.lower_threshold if self.needs_less(candidate, stances) else None
-        return Judgement(
-            senses=rounded(calibrated(senses, calibration)),
-            categories=categories,
-            stances=stances,
-            threshold=calibration.threshold if lower is None else lower,
-            model_version=self.version,
-        )
+        calibrator, uses = self.calibrator_for(candidate), self.term_uses.get(candidate.listed_as, UNSEEN)
+        scores = (calibrator.score(features(log_odds, candidate, uses, stances)) for log_odds in senses.tolist())
+        return Judgement(tuple(scores), categories, stances, calibrator.threshold, self.version)
 
     def prepare_meanings(self, entries: Sequence[Entry], name: str) -> None:
         """So that no post waits for them. `name` must change with the entries and with the device."""

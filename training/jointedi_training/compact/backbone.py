@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -14,7 +15,7 @@ from transformers.utils import cached_file
 
 from jointedi_core.categories import Language
 from jointedi_core.errors import JointEDIError
-from jointedi_core.models.compact.encoding import Reserved, TokenEncoder
+from jointedi_core.models.compact.encoding import Reserved, TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import EMBEDDINGS, SHAPE_KEYS, CompactNetwork
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN_RANGE
@@ -44,13 +45,15 @@ _ENGLISH = re.compile("(▁|##)?[A-Za-z]+")
 
 
 def pruned_backbone(
-    recipe: Recipe, language: Language, texts: Sequence[str], outputs: int, device: torch.device
+    recipe: Recipe, language: Language, texts: Sequence[str] | None, outputs: int, device: torch.device
 ) -> tuple[CompactNetwork, TokenEncoder]:
-    """With a new head of `outputs` columns. `texts` choose the vocabulary."""
-    name = recipe.backbone_for(language)
+    """With a new head of `outputs` columns. `texts` choose the vocabulary, which without them stays whole."""
+    name, _, revision = recipe.backbone_for(language).partition("@")
     with loading_backbone(name):
-        backbone = AutoModel.from_pretrained(name, dtype=torch.float32)
-        spec = orjson.loads(Tokenizer.from_file(cached_file(name, "tokenizer.json")).to_str())
+        backbone = AutoModel.from_pretrained(name, revision=revision or None, dtype=torch.float32)
+        spec = orjson.loads(
+            Tokenizer.from_file(cached_file(name, "tokenizer.json", revision=revision or None)).to_str()
+        )
     if backbone.config.model_type not in _FIRST_POSITION:
         raise JointEDIError(f"{name} is no BERT or RoBERTa; see --backbone.")
     spec |= {"truncation": None, "padding": None, "post_processor": None, "added_tokens": []}
@@ -67,7 +70,16 @@ def pruned_backbone(
     return network, TokenEncoder(Tokenizer.from_str(orjson.dumps(spec).decode()), recipe.window)
 
 
-def _prune(spec: dict[str, Any], language: Language, texts: Sequence[str]) -> list[int]:
+def trained_encoder(
+    folder: Path, language: Language, window: int, device: torch.device
+) -> tuple[CompactNetwork, TokenEncoder]:
+    """One language of one of our own models, to train on from."""
+    with loading_backbone(str(folder)):
+        network = CompactNetwork.load(weights_path(folder, language), device)
+        return network, TokenEncoder.load(tokenizer_path(folder, language), window)
+
+
+def _prune(spec: dict[str, Any], language: Language, texts: Sequence[str] | None) -> list[int]:
     """Changes the tokenizer's spec. Returns, for each new id, the backbone's id whose embedding it takes."""
     model = spec["model"]
     if model["type"] == "BPE":
@@ -79,7 +91,9 @@ def _prune(spec: dict[str, Any], language: Language, texts: Sequence[str]) -> li
     whole = Tokenizer.from_str(orjson.dumps(spec).decode())
     id_of: dict[str, int] = whole.get_vocab()
     # BPE builds its pieces from one another, so none can go.
-    kept = sorted(id_of.values()) if model["type"] == "BPE" else _pieces_to_keep(whole, language, texts)
+    kept = (
+        sorted(id_of.values()) if model["type"] == "BPE" or texts is None else _pieces_to_keep(whole, language, texts)
+    )
     # Text is split at spaces first, so it can never spell a piece that holds one.
     reserved = [f"< {token.name} >" for token in Reserved]
     if model["type"] == "Unigram":

@@ -9,28 +9,35 @@ from dataclasses import replace
 import rjieba
 
 from jointedi_core.categories import LITERAL, Language
-from jointedi_core.context import candidate_at
+from jointedi_core.context import Question
+from jointedi_core.intents import RISK_AREAS
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.text.patterns import HAN, HAN_RANGE
+from jointedi_core.text.sentences import sentence_bounds
 from jointedi_core.text.sounds import sounds_of
-from jointedi_training.datasets.corpus import held_out_terms
 from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.risk import NO_RISK, as_sentence, is_risk, sentence_example
 from jointedi_training.datasets.sources import PublicPost
+from jointedi_training.datasets.spans import LabelledSpan, example_of
 from jointedi_training.datasets.splits import Splits
 
 # The hundredth use of a word that is always a slur teaches little.
 _MOST_OF_ONE_SENSE = 20
 _MOST_PER_SENSE = 80
 # The chance of each change, per example and epoch.
+_WITH_NEIGHBOURS = 0.4
 _CLOAKED = 0.08
 _RENAMED = 0.12
 _OWN_REPEATS = 2
-_OUT_OF_PLACE_SHARE = 0.08
-# Posts with no labelled term, for each labelled example: those with people's label of harm, and the others.
-_HARM_SHARE = 0.22
+# For each labelled example: terms out of place, posts with people's label of harm, and everyday words of other posts.
+_OUT_OF_PLACE_SHARE = 0.05
+_HARM_SHARE = 0.14
 _PLAIN_SHARE = 0.05
+# For each sentence with a label of risk: sentences round a labelled term, and of any post, that show none.
+_SAFE_BY_TERM_SHARE = 0.3
+_SAFE_BY_CHANCE_SHARE = 0.3
 # Of Chinese everyday words, the share that stand for a run of characters that sounds like a term by chance.
-_HEARD_BY_CHANCE = 0.15
+_HEARD_BY_CHANCE = 0.25
 # These sets ask only whether a post is sexist, so their "no" says nothing of an attack on another group.
 _SEXISM_ONLY = ("edos", "swsr")
 _OTHER_TARGETS = {"racist", "region", "homosexual", "politics"}
@@ -40,28 +47,35 @@ _WORD = {"en": re.compile("[A-Za-z]{3,}"), "zh": re.compile(f"[{HAN_RANGE}]{{2,}
 class Mixture:
     """Draws an epoch of labelled examples. The same random state gives the same epoch."""
 
-    def __init__(self, splits: Splits, lexicon: Lexicon, language: Language) -> None:
+    def __init__(self, splits: Splits, lexicon: Lexicon, language: Language, written_share: float = 1) -> None:
+        """An epoch has `written_share` of the written sentences with a marked term, and all the other kinds."""
         self._splits = splits
         self._lexicon = lexicon
         self._language = language
+        self._written_share = written_share
         entries = [entry for entry in lexicon.entries if entry.language == language]
         self._meanings = [entry.meaning for entry in entries]
-        self._coded = {entry.term for entry in entries if entry.severity == "coded"}
-        self._heard = [entry for entry in entries if entry.severity == "coded" and entry.term not in held_out_terms()]
+        self._heard = [entry for entry in entries if entry.severity == "coded"]
+        # A statement of risk with its words swapped would no longer be one.
+        self._coded = {entry.term for entry in self._heard if entry.area not in RISK_AREAS}
         self._real: defaultdict[str, defaultdict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
         for example in splits.real:
             harmful = _harm(example.harmful, example.source, example.label)
-            self._real[example.term][example.label].append(replace(example, harmful=harmful))
+            self._real[example.term or example.candidate.term][example.label].append(replace(example, harmful=harmful))
         self._everyday = [example for example in splits.written if example.label == LITERAL and example.term]
         self._ambiguous = list({example.term: example for example in self._everyday}.values())
         self._everyday_terms = sorted({e.candidate.term for e in splits.written if e.label == LITERAL})
         self._homophones: defaultdict[object, list[str]] = defaultdict(list)
         for character in sorted({han for example in splits.written for han in HAN.findall(example.candidate.after)}):
             self._homophones[sounds_of(character)].append(character)
+        sentences = list(filter(None, map(as_sentence, splits.written)))
+        self._at_risk = [example for example in sentences if is_risk(example.stances)]
+        self._safe = [example for example in sentences if not is_risk(example.stances)]
 
     def draw(self, rng: random.Random) -> list[Example]:
         splits = self._splits
-        drawn = [self._varied(example, rng) for example in (*splits.written, *self._real_posts(rng))]
+        written = [example for example in splits.written if rng.random() < self._written_share]
+        drawn = [self._varied(example, rng) for example in (*written, *self._real_posts(rng))]
         posts = []
         for share, has_harm in ((_HARM_SHARE, True), (_PLAIN_SHARE, False)):
             pool = [post for post in splits.unlabelled if (post.harmful is not None) == has_harm]
@@ -69,7 +83,8 @@ class Mixture:
         drawn += filter(None, (self._from_unlabelled(post, rng) for post in posts))
         if self._everyday:
             drawn += (self._out_of_place(rng) for _ in range(int(_OUT_OF_PLACE_SHARE * len(drawn))))
-        return drawn + splits.own * _OWN_REPEATS
+        drawn += splits.own * _OWN_REPEATS
+        return [*(in_either_view(example, rng) for example in drawn), *self._about_risk(rng)]
 
     def _real_posts(self, rng: random.Random) -> Iterator[Example]:
         for by_label in self._real.values():
@@ -77,15 +92,24 @@ class Mixture:
             for examples in by_label.values():
                 yield from rng.sample(examples, min(most, len(examples)))
 
+    def _about_risk(self, rng: random.Random) -> Iterator[Example]:
+        labelled, posts = self._splits.risk, self._splits.unlabelled
+        yield from labelled + self._at_risk
+        yield from rng.sample(self._safe, min(len(self._safe), int(_SAFE_BY_TERM_SHARE * len(labelled))))
+        for post in rng.sample(posts, min(len(posts), int(_SAFE_BY_CHANCE_SHARE * len(labelled)))):
+            yield replace(any_sentence(post.text, rng), stances=NO_RISK)
+
     def _varied(self, example: Example, rng: random.Random) -> Example:
-        candidate = example.candidate
-        if example.term not in self._coded or candidate.typed_as:
+        term = example.candidate.term
+        if example.term not in self._coded or example.candidate.typed_as:
             return example
         if example.euphemistic and self._everyday_terms and rng.random() < _RENAMED:
             # Tomorrow's code is some other everyday word in the same place, so the place must be enough.
-            return replace(example, candidate=replace(candidate, term=rng.choice(self._everyday_terms)))
-        if self._language == "zh" and len(candidate.term) > 1 and rng.random() < _CLOAKED:
-            return replace(example, candidate=replace(candidate, typed_as=self._cloaked(candidate.term, rng)))
+            example = in_either_view(example, rng)
+            return replace(example, candidate=replace(example.candidate, term=rng.choice(self._everyday_terms)))
+        if self._language == "zh" and len(term) > 1 and rng.random() < _CLOAKED:
+            example = in_either_view(example, rng)
+            return replace(example, candidate=replace(example.candidate, typed_as=self._cloaked(term, rng)))
         return example
 
     def _out_of_place(self, rng: random.Random) -> Example:
@@ -94,26 +118,41 @@ class Mixture:
         return Example(replace(frame, term=donor.term, meanings=donor.meanings, typed_as=""), LITERAL)
 
     def _cloaked(self, term: str, rng: random.Random) -> str:
-        index = rng.randrange(len(term))
-        stand_ins = self._homophones.get(sounds_of(term[index]), [])
-        stand_in = rng.choice(stand_ins) if stand_ins and rng.random() < 0.5 else chr(rng.randrange(0x1F330, 0x1F4FF))
-        return term[:index] + stand_in + term[index + 1 :]
+        """With some of its characters, and at least one, changed for a homophone or an emoji."""
+
+        def stand_in(character: str) -> str:
+            alike = self._homophones.get(sounds_of(character), [])
+            return rng.choice(alike) if alike and rng.random() < 0.7 else chr(rng.randrange(0x1F330, 0x1F4FF))
+
+        surely = rng.randrange(len(term))
+        return "".join(stand_in(each) if at == surely or rng.random() < 0.4 else each for at, each in enumerate(term))
 
     def _from_unlabelled(self, post: PublicPost, rng: random.Random) -> Example | None:
         """A term of the post, to learn its harm by; or else any word, as an everyday use."""
         if matches := self._lexicon.matcher.find(post.text):
             match = rng.choice(matches)
             harmful = _harm(post.harmful, post.source, match.entries[0].category)
-            if harmful is None or match.entries[0].term in held_out_terms():
-                return None
-            return Example(replace(match.candidate(post.text), meanings=()), UNSURE, harmful=harmful)
+            span = LabelledSpan(post.text, match.start, match.end, UNSURE, harmful=harmful)
+            return None if harmful is None else example_of(span, match)
         if not (spans := word_spans(post.text, self._language)):
             return None
-        candidate = candidate_at(post.text, *rng.choice(spans), rng.choice(self._meanings))
+        question = Question(post.text, *rng.choice(spans), (rng.choice(self._meanings),))
         if self._language == "zh" and self._heard and rng.random() < _HEARD_BY_CHANCE:
-            entry = rng.choice(self._heard)
-            candidate = replace(candidate, term=entry.term, typed_as=candidate.term, meanings=(entry.meaning,))
-        return Example(candidate, LITERAL, harmful=post.harmful)
+            entry, typed = rng.choice(self._heard), post.text[question.start : question.end]
+            question = question._replace(restored=entry.term, typed_as=typed, meanings=(entry.meaning,))
+        return Example(question.in_sentence(), LITERAL, harmful=post.harmful, window=question.in_window())
+
+
+def in_either_view(example: Example, rng: random.Random) -> Example:
+    """The model is asked both ways. A label of harm is about the whole post, so it is mostly learnt with more of it."""
+    chance = _WITH_NEIGHBOURS * (1 if example.harmful is None else 1.5)
+    wider = example.window if example.window and rng.random() < chance else example.candidate
+    return replace(example, candidate=wider, window=None)
+
+
+def any_sentence(text: str, rng: random.Random) -> Example:
+    place = rng.randrange(len(text))
+    return sentence_example(LabelledSpan(text, *sentence_bounds(text, place, place + 1), UNSURE))
 
 
 def word_spans(text: str, language: Language) -> list[tuple[int, int]]:

@@ -1,7 +1,6 @@
-"""Candidates with no label, for teachers to answer: every match in the public posts, and fresh variations."""
+"""What teachers are asked: a labelled epoch, the matches in public posts, and variations that no one has labelled."""
 
 import random
-import re
 from collections import defaultdict
 from dataclasses import replace
 
@@ -9,58 +8,67 @@ from jointedi_core.categories import Language
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.scorer import Candidate
-from jointedi_core.text.patterns import HAN_RANGE
-from jointedi_training.compact.mixture import Mixture, word_spans
-from jointedi_training.datasets.corpus import held_out_terms
+from jointedi_training.compact.mixture import Mixture, any_sentence, in_either_view, word_spans
+from jointedi_training.compact.padding import PIECE
 from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.spans import LabelledSpan, example_of
 from jointedi_training.datasets.splits import Splits
 
-_PIECE = re.compile(rf"\s*(?:[{HAN_RANGE}]{{1,2}}|[^\s{HAN_RANGE}]+)")
-_VARIATIONS_PER_EXAMPLE = 1.5
+# For each labelled example.
+_VARIATIONS = 0.5
+_REAL_SENTENCES = 0.08
+_MOST_MATCHES_OF_A_TERM = 40
 _POSTS_READ_FOR_WORDS = 10_000
 
 
 class Questions:
-    """Draws a labelled epoch, and adds the unlabelled candidates to it."""
-
     def __init__(self, splits: Splits, lexicon: Lexicon, language: Language) -> None:
         self._labelled = Mixture(splits, lexicon, language)
-        self._posts = [post.text for post in splits.unlabelled] or [e.candidate.after for e in splits.written]
-        self._matches = [
-            candidate
-            for text in self._posts
-            for match in lexicon.matcher.find(text)
-            if match.entries[0].term not in held_out_terms()
-            if (candidate := match.candidate(text)).language == language
-        ]
-        self._entries = [e for e in lexicon.entries if e.language == language and e.term not in held_out_terms()]
-        self._category_of = {entry.meaning: entry.category for entry in lexicon.entries}
-        self._entries_by_category: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._posts = [post.text for post in splits.unlabelled] or [e.candidate.after or "." for e in splits.written]
+        self._matches: defaultdict[str, list[Example]] = defaultdict(list)
+        for text in self._posts:
+            for match in lexicon.matcher.find(text):
+                example = example_of(LabelledSpan(text, match.start, match.end, UNSURE), match)
+                if example.candidate.language == language:
+                    self._matches[example.term].append(example)
+        self._entries = [entry for entry in lexicon.entries if entry.language == language]
+        self._area_of = {entry.meaning: entry.area for entry in lexicon.entries}
+        self._entries_by_area: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in self._entries:
-            self._entries_by_category[entry.category].append(entry)
-        self._frames_by_category: defaultdict[str, list[Candidate]] = defaultdict(list)
+            self._entries_by_area[entry.area].append(entry)
+        self._frames_by_area: defaultdict[str, list[Candidate]] = defaultdict(list)
         for example in splits.written + splits.real:
-            self._frames_by_category[self._category(example.candidate)].append(example.candidate)
+            self._frames_by_area[self._area(example.candidate)].append(example.candidate)
+        self._risk_sentences = [e.candidate.term for e in splits.risk if e.candidate.asks_risk]
         step = 1 + len(self._posts) // _POSTS_READ_FOR_WORDS
-        words = {text[start:end] for text in self._posts[::step] for start, end in word_spans(text, language)}
-        self._words = sorted(word for word in words if word.lower() not in held_out_terms())
+        self._words = sorted({text[at:end] for text in self._posts[::step] for at, end in word_spans(text, language)})
 
     def draw(self, rng: random.Random) -> list[Example]:
         labelled = self._labelled.draw(rng)
-        changes = [self._kindred_term, self._any_term, self._new_term, self._spliced, self._blurred, self._embedded]
-        frames = [example.candidate for example in labelled] + self._matches
-        varied = []
-        for candidate in rng.choices(frames, k=int(_VARIATIONS_PER_EXAMPLE * len(labelled))):
-            for change in rng.sample(changes, rng.choice((1, 1, 2))):
-                candidate = change(candidate, rng)
-            varied.append(candidate)
-        return labelled + [Example(candidate, UNSURE) for candidate in self._matches + varied]
+        matches = [
+            in_either_view(example, rng)
+            for examples in self._matches.values()
+            for example in rng.sample(examples, min(len(examples), _MOST_MATCHES_OF_A_TERM))
+        ]
+        sentences = [
+            any_sentence(text, rng) for text in rng.choices(self._posts, k=int(_REAL_SENTENCES * len(labelled)))
+        ]
+        frames = rng.choices(labelled + matches, k=int(_VARIATIONS * len(labelled)))
+        return labelled + matches + sentences + [Example(self._varied(each.candidate, rng), UNSURE) for each in frames]
 
-    def _category(self, candidate: Candidate) -> str:
-        return self._category_of.get(candidate.meanings[0], "") if candidate.meanings else ""
+    def _varied(self, candidate: Candidate, rng: random.Random) -> Candidate:
+        if candidate.asks_risk:
+            return replace(candidate, term=rng.choice([self._blur, self._cross])(candidate.term, rng) or candidate.term)
+        changes = [self._kindred_term, self._kindred_term, self._any_term, self._new_term, self._spliced, self._blurred]
+        for change in rng.sample(changes, rng.choice((1, 1, 2))):
+            candidate = change(candidate, rng)
+        return candidate
+
+    def _area(self, candidate: Candidate) -> str:
+        return self._area_of.get(candidate.meanings[0], "") if candidate.meanings else ""
 
     def _kindred_term(self, candidate: Candidate, rng: random.Random) -> Candidate:
-        entry = rng.choice(self._entries_by_category.get(self._category(candidate), self._entries))
+        entry = rng.choice(self._entries_by_area.get(self._area(candidate), self._entries))
         return replace(candidate, term=entry.term, meanings=(entry.meaning,), typed_as="")
 
     def _any_term(self, candidate: Candidate, rng: random.Random) -> Candidate:
@@ -70,21 +78,18 @@ class Questions:
         return replace(candidate, term=rng.choice(self._words), typed_as="")
 
     def _spliced(self, candidate: Candidate, rng: random.Random) -> Candidate:
-        other = rng.choice(self._frames_by_category.get(self._category(candidate), [candidate]))
+        other = rng.choice(self._frames_by_area.get(self._area(candidate), [candidate]))
         return replace(candidate, before=other.before) if rng.random() < 0.5 else replace(candidate, after=other.after)
 
     def _blurred(self, candidate: Candidate, rng: random.Random) -> Candidate:
+        return replace(candidate, before=self._blur(candidate.before, rng), after=self._blur(candidate.after, rng))
+
+    def _blur(self, text: str, rng: random.Random) -> str:
         """With some words gone or changed, which shows the student the ones that the teachers go by."""
+        pieces = (piece for piece in PIECE.findall(text) if rng.random() > 0.12)
+        return "".join(piece if rng.random() > 0.12 else f" {rng.choice(self._words)}" for piece in pieces)
 
-        def blur(text: str) -> str:
-            pieces = (piece for piece in _PIECE.findall(text) if rng.random() > 0.12)
-            return "".join(piece if rng.random() > 0.12 else f" {rng.choice(self._words)}" for piece in pieces)
-
-        return replace(candidate, before=blur(candidate.before), after=blur(candidate.after))
-
-    def _embedded(self, candidate: Candidate, rng: random.Random) -> Candidate:
-        """Beside a part of another post, as real posts say more than written ones."""
-        pieces = _PIECE.findall(rng.choice(self._posts))[: rng.randint(3, 20)]
-        if rng.random() < 0.5:
-            return replace(candidate, before=f"{''.join(pieces)} {candidate.before}")
-        return replace(candidate, after=f"{candidate.after} {''.join(pieces)}")
+    def _cross(self, sentence: str, rng: random.Random) -> str:
+        """Its beginning, and the end of another sentence about risk."""
+        first, second = PIECE.findall(sentence), PIECE.findall(" " + rng.choice(self._risk_sentences or [sentence]))
+        return "".join(first[: rng.randint(0, len(first))] + second[rng.randint(0, len(second) // 2) :]).strip()

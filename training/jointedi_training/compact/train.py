@@ -1,6 +1,5 @@
 """Training the compact model: an encoder for each language, side by side."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -9,40 +8,47 @@ import torch
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.calibrator import write_term_uses
 from jointedi_core.models.compact import outputs
-from jointedi_core.models.compact.encoding import TokenEncoder, spelt_out, tokenizer_path, weights_path
-from jointedi_core.models.compact.network import CompactNetwork
+from jointedi_core.models.compact.encoding import spelt_out
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_core.models.compact.scorer import FAMILIAR_FILE, CompactScorer
+from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 from jointedi_core.models.registry import BUNDLED, BUNDLED_MODEL
+from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_core.text.characters import legible
-from jointedi_training.calibration import calibrate
-from jointedi_training.compact.backbone import pruned_backbone
-from jointedi_training.compact.distilling import Distiller, Teacher
+from jointedi_training.calibration import CalibrationRows, calibrate
+from jointedi_training.compact.backbone import pruned_backbone, trained_encoder
 from jointedi_training.compact.export import export_model
 from jointedi_training.compact.learner import CompactLearner
 from jointedi_training.compact.mixture import Mixture
+from jointedi_training.compact.padding import padded_draws
 from jointedi_training.compact.questions import Questions
 from jointedi_training.compact.shrinking import shrunk
+from jointedi_training.compact.teachers import Teacher, encoder_in
+from jointedi_training.datasets.calibrating import calibration_rows
 from jointedi_training.datasets.splits import Splits
 from jointedi_training.evaluation.section import LANGUAGE_NAMES
 from jointedi_training.loop import fit, side_by_side
-from jointedi_training.pretrained import loading_backbone, public_names
+from jointedi_training.pretrained import public_names
 from jointedi_training.progress import console, saying_as
 from jointedi_training.recipe import Recipe
 
-# Chosen on dev data: in Chinese, rare terms bring more false flags.
-_USES_OF_A_FAMILIAR_TERM = {"en": 10, "zh": 4}
 _ROWS_TO_RANK_NEURONS = 256
 
 
 def train_compact(
-    splits: Splits, lexicon: Lexicon, out: Path, checkpoints: Path, recipe: Recipe, device: torch.device
+    splits: Splits,
+    data: Path | None,
+    lexicon: Lexicon,
+    out: Path,
+    checkpoints: Path,
+    recipe: Recipe,
+    device: torch.device,
 ) -> None:
     parent = _parent_folder(recipe)
     inherited = Manifest.read(parent) if parent else None
-    if inherited and (inherited.architecture, inherited.format_version) != ("compact", 2):
+    if inherited and (inherited.architecture != "compact" or inherited.format_version == 1):
         raise JointEDIError(f"{parent} has no encoder for each language to train on from; try --backbone bundled.")
     if (recipe.teachers or recipe.neurons) and not parent:
         raise JointEDIError("Only one of our own models can be shrunk and taught; give its folder as --backbone.")
@@ -52,14 +58,10 @@ def train_compact(
         map(splits.of_language, LANGUAGES),
     )
 
-    familiar = _familiar_terms(splits)
-    if parent:
-        familiar |= set((parent / FAMILIAR_FILE).read_text(encoding="utf-8").splitlines())
-    (out / FAMILIAR_FILE).write_text("".join(f"{term}\n" for term in sorted(familiar)), encoding="utf-8")
     credits = (inherited.training_data if inherited else []) + splits.credits()
     parents = [Manifest.read(Path(folder)).version for folder in (parent, *recipe.teachers) if folder]
     manifest = Manifest(
-        format_version=2,
+        format_version=3,
         architecture="compact",
         parent=", ".join(parents) or public_names(recipe.backbone),
         overflow_proof=True,
@@ -67,14 +69,15 @@ def train_compact(
         training_data=list({credit.name: credit for credit in credits}.values()),
         training_settings=recipe.for_manifest(),
     )
-    if inherited and not splits.ordinary:
+    write_term_uses(out, stored_term_uses(parent) if parent else {})
+    if inherited and not data:
         # The dev rows are then mostly written sentences that the parent knows, and would set thresholds too low.
         manifest.calibration = inherited.calibration
     else:
         console.log("Calibrating the int8 model on dev data")
-        calibrate(
-            CompactScorer.load(out, manifest, partial(OnnxRunner, overflow_proof=True)), splits.dev, splits.ordinary
-        )
+        scorer = CompactScorer.load(out, manifest, partial(OnnxRunner, overflow_proof=True))
+        calibrate(scorer, calibration_rows(data, lexicon) if data else CalibrationRows(splits.dev), lexicon)
+        write_term_uses(out, scorer.term_uses)
     manifest.write(out)
 
 
@@ -89,47 +92,27 @@ def train_encoder(
 ) -> None:
     torch.manual_seed(recipe.seed)
     if parent := _parent_folder(recipe):
-        network, encoder = _trained(parent, language, recipe.window, device)
+        network, encoder = trained_encoder(parent, language, recipe.window, device)
     else:
         texts = _vocabulary_texts(splits, lexicon, language)
         network, encoder = pruned_backbone(recipe, language, texts, outputs.WIDTH, device)
     examples = splits.real + splits.written + splits.own
     if examples and language in recipe.languages:
-        category_of = {
-            e.candidate.meanings[e.sense]: e.label for e in examples if e.euphemistic and e.candidate.meanings
-        }
-        category_of |= {entry.meaning: entry.category for entry in lexicon.entries}
-        learner: CompactLearner
+        teachers = []
         if recipe.teachers or recipe.neurons or 0 < recipe.layers < network.shape["num_hidden_layers"]:
             sample = [encoder.use(e.candidate) for e in examples[:: 1 + len(examples) // _ROWS_TO_RANK_NEURONS]]
-            whole, network = network, shrunk(network, recipe.layers, recipe.neurons, sample)
-            teachers = [Teacher(*_trained(Path(folder), language, 0, device)) for folder in recipe.teachers]
-            learner = Distiller(network, encoder, recipe, category_of, splits.dev, whole, teachers)
+            network = shrunk(network, recipe.layers, recipe.neurons, sample)
+            folders = [Path(folder) for folder in (parent, *recipe.teachers) if folder]
+            teachers = [Teacher(encoder_in(each, language, Manifest.read(each).window, device)) for each in folders]
             draw = Questions(splits, lexicon, language).draw
         else:
             # Frozen, a word that training never saw still lies near its synonyms.
             network.encoder.embeddings.word_embeddings.requires_grad_(False)
-            learner = CompactLearner(network, encoder, recipe, category_of, splits.dev)
             draw = Mixture(splits, lexicon, language).draw
-        fit(learner, draw, recipe, checkpoints / language, saying_as(LANGUAGE_NAMES[language]))
+        learner = CompactLearner(network, encoder, recipe, splits.categories_of_meanings(lexicon), splits.dev, teachers)
+        padded = padded_draws(draw, splits, language, recipe.padded)
+        fit(learner, padded, recipe, checkpoints / language, saying_as(LANGUAGE_NAMES[language]))
     export_model(network, encoder, out, language)
-
-
-def _trained(
-    folder: Path, language: Language, window: int, device: torch.device
-) -> tuple[CompactNetwork, TokenEncoder]:
-    """A window of 0 is the model's own."""
-    window = window or Manifest.read(folder).window
-    with loading_backbone(str(folder)):
-        network = CompactNetwork.load(weights_path(folder, language), device)
-        return network, TokenEncoder.load(tokenizer_path(folder, language), window)
-
-
-def _familiar_terms(splits: Splits) -> set[str]:
-    examples = splits.real + splits.written + splits.own + splits.dev
-    uses = Counter((e.candidate.language, e.candidate.term.lower()) for e in examples if e.term)
-    often_seen = {term for (language, term), count in uses.items() if count >= _USES_OF_A_FAMILIAR_TERM[language]}
-    return often_seen | {each.term.lower() for posts in splits.ordinary.values() for each in posts.everyday}
 
 
 def _parent_folder(recipe: Recipe) -> Path | None:
@@ -139,7 +122,7 @@ def _parent_folder(recipe: Recipe) -> Path | None:
 
 
 def _vocabulary_texts(splits: Splits, lexicon: Lexicon, language: Language) -> list[str]:
-    candidates = (example.candidate for example in splits.real + splits.written + splits.own)
+    candidates = (example.candidate for example in splits.real + splits.written + splits.own + splits.risk)
     texts = [" ".join([each.before, each.term, each.after, *each.meanings]) for each in candidates]
     texts += (post.text for post in splits.unlabelled)
     # A meaning is in English whatever its term's language.

@@ -4,14 +4,15 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from jointedi_core.categories import Language
+from jointedi_core.intents import AT_RISK, RISKS
 from jointedi_training.datasets.sources import WRITTEN, PublicPost, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, parse_label
 
 CORPUS = Path(__file__).parents[1] / "corpus"
+TRAINING_LABELS = "pool-labels.tsv"
 _MARKED = re.compile(r"(.*?)\[\[(.+?)\]\](.*)")
 
 
@@ -24,23 +25,20 @@ def corpus_lines(name: str) -> list[str]:
     return (CORPUS / name).read_text(encoding="utf-8").splitlines()
 
 
-@cache
-def held_out_terms() -> frozenset[str]:
-    """Never trained on, so that they show how a term added tomorrow will fare."""
-    return frozenset(row["term"] for row in read_corpus("held-out-terms.tsv"))
-
-
 def labelled_by_reference(name: str, texts: dict[str, str]) -> Iterator[tuple[str, LabelledSpan]]:
     """Labels on posts that are not ours to keep, each with its post's id."""
     for row in read_corpus(name):
         if text := texts.get(row["post_id"]):
             start, end = int(row["start"]), int(row["end"])
-            yield row["post_id"], LabelledSpan(text, start, end, parse_label(row["label"]), stances=_stances(row))
+            yield row["post_id"], LabelledSpan(text, start, end, parse_label(row["label"]), stances=stances_in(row))
 
 
 def public_spans(data: Path) -> list[tuple[PublicPost, LabelledSpan]]:
     posts = public_posts(data)
-    labelled = labelled_by_reference("pool-labels.tsv", {post.id: post.text for post in posts.values()})
+    texts = {post.id: post.text for post in posts.values()}
+    labelled = (
+        each for name in (TRAINING_LABELS, "measuring-labels.tsv") for each in labelled_by_reference(name, texts)
+    )
     return [(posts[key], replace(span, harmful=posts[key].harmful, source=posts[key].source)) for key, span in labelled]
 
 
@@ -50,13 +48,17 @@ def marked_spans(name: str) -> list[LabelledSpan]:
     for row in read_corpus(name):
         before, term, after = _MARKED.findall(row["text"])[0]
         text, start, end = before + term + after, len(before), len(before + term)
-        spans.append(LabelledSpan(text, start, end, row["label"], row.get("meaning", ""), _stances(row), None, WRITTEN))
+        spans.append(
+            LabelledSpan(text, start, end, row["label"], row.get("meaning", ""), stances_in(row), None, WRITTEN)
+        )
     return spans
 
 
 def written_spans(language: Language) -> list[LabelledSpan]:
-    return marked_spans(f"written-{language}.tsv")
+    return [span for path in sorted(CORPUS.glob(f"written-{language}*.tsv")) for span in marked_spans(path.name)]
 
 
-def _stances(row: dict[str, str]) -> frozenset[str]:
-    return frozenset(row.get("intent", "").split())
+def stances_in(row: dict[str, str]) -> frozenset[str]:
+    """`at_risk` leaves the kind of risk open."""
+    intent = row.get("intent", "")
+    return frozenset(RISKS.keys() - {"reporting_danger"} if intent == AT_RISK else intent.split())

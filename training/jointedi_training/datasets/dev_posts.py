@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jointedi_core.categories import Language
+from jointedi_core.categories import LITERAL, Language
 from jointedi_training.datasets.corpus import labelled_by_reference, public_spans
+from jointedi_training.datasets.example import UNSURE
 from jointedi_training.datasets.jsonl import read_jsonl
 from jointedi_training.datasets.sources import ORDINARY_SOURCES, Part, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, parse_label
@@ -23,6 +24,13 @@ class DevPost:
         """Our labels speak only where the data's are silent."""
         theirs, ours = ({m.label for m in marks if m.overlaps(start, end)} for marks in (self.marks, self.added))
         return theirs or ours
+
+    def is_false_flag(self, start: int, end: int, severity: str) -> bool:
+        """Where nothing is labelled it is false too. A plain name always has its sense, so there the intent counts."""
+        if severity != "plain":
+            return self.labels_at(start, end) <= {LITERAL}
+        own = [span for span in self.added if span.overlaps(start, end)]
+        return all(span.label != UNSURE and span.stances <= {"self", "mention"} for span in own)
 
 
 def read_dev_posts(data: Path) -> list[DevPost]:

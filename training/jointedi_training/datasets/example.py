@@ -1,6 +1,7 @@
 """The unit of training and evaluation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from jointedi_core.categories import LITERAL
 from jointedi_core.scorer import Candidate
@@ -11,10 +12,8 @@ UNSURE = "unsure"
 @dataclass(frozen=True, slots=True)
 class Example:
     candidate: Candidate
-    # A category, LITERAL, or UNSURE where only the post's harm is known.
+    # A category, LITERAL, or UNSURE where the sense is not known or not asked.
     label: str
-    # The lexicon's term, where it has one.
-    term: str = ""
     # Which of the candidate's meanings the term has, if it is coded.
     sense: int = 0
     # The true one is among these. Empty where the intent is not known.
@@ -22,7 +21,25 @@ class Example:
     # People's label of the whole post, where it has one.
     harmful: bool | None = None
     source: str = ""
+    # The term is a plain name: it can have its meaning, and is still no euphemism.
+    plain: bool = False
+    # The candidate with its neighbouring sentences, where that differs.
+    window: Candidate | None = None
+    # The candidate before other posts were put round it. The answer must not change, so teachers are asked this.
+    unpadded: Candidate | None = None
+
+    @property
+    def term(self) -> str:
+        return self.candidate.listed_as
 
     @property
     def euphemistic(self) -> bool:
         return self.label not in (LITERAL, UNSURE)
+
+    def without_meanings(self) -> Self:
+        """As `classify` asks, for which a plain name is no euphemism."""
+        label = LITERAL if self.plain and self.euphemistic else self.label
+        candidate, window = (
+            each and replace(each, meanings=(), listed_as="") for each in (self.candidate, self.window)
+        )
+        return replace(self, candidate=candidate or self.candidate, window=window, label=label)

@@ -34,4 +34,11 @@ class NearCopies:
         holders = sorted((self._holders.get(pair, []) for pair in pairs), key=len)
         # A near copy must hold one of these, the rarest.
         likely = {index for each in holders[: int(len(pairs) * (1 - _NEAR)) + 1] for index in each}
-        return any(len(pairs & self._texts[index]) >= _NEAR * len(pairs | self._texts[index]) for index in likely)
+        return any(_are_near(pairs, self._texts[index]) for index in likely)
+
+
+def _are_near(one: frozenset[str], other: frozenset[str]) -> bool:
+    if not _NEAR * len(one) <= len(other) <= len(one) / _NEAR:
+        return False
+    common = len(one & other)
+    return common >= _NEAR * (len(one) + len(other) - common)

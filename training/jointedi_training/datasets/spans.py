@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jointedi_core.categories import LITERAL, parse_category
-from jointedi_core.context import candidate_at
+from jointedi_core.context import Question
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import DEFAULT_ENCODING
 from jointedi_core.inputs.spans import read_span
 from jointedi_core.inputs.values import read_values
-from jointedi_core.intents import AT_RISK, INTENTS
+from jointedi_core.intents import INTENTS, STANCES, intent_of
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_training.datasets.example import UNSURE, Example
@@ -45,11 +45,11 @@ def parse_label(name: str) -> str:
 
 
 def stances_of(intent: str) -> frozenset[str]:
-    """What a team's label of intent leaves open: `self` does not say whether the author is at risk."""
+    """What a team's label of intent leaves open: it does not say whether a person is at risk."""
     plain = intent.strip().casefold()
     if plain and plain not in INTENTS:
         raise ValueError(f"its `intent` must be one of: {', '.join(INTENTS)}")
-    return frozenset({plain, AT_RISK} if plain == "self" else plain.split())
+    return frozenset(stance for stance in STANCES if intent_of(stance) == plain)
 
 
 def read_labelled(path: Path, encoding: str = DEFAULT_ENCODING) -> list[LabelledSpan]:
@@ -73,16 +73,27 @@ def stream_example(span: LabelledSpan, lexicon: Lexicon) -> Example | None:
     if span.label == UNSURE:
         return None
     if span.meaning:
-        candidate, term, sense = candidate_at(span.text, span.start, span.end, span.meaning), "", 0
-    elif match := match_of(span, lexicon):
-        fitting = [index for index, entry in enumerate(match.entries) if _fits(span.label, entry.category)]
-        if not fitting:
-            return None
-        sense = max(fitting, key=lambda index: match.entries[index].category == span.label)
-        candidate, term = match.candidate(span.text), match.entries[0].term
-    else:
+        return example_of(span)
+    if not (match := match_of(span, lexicon)):
         return None
-    return Example(candidate, span.label, term, sense, span.stances, span.harmful, span.source)
+    fitting = [index for index, entry in enumerate(match.entries) if _fits(span.label, entry.category)]
+    if not fitting:
+        return None
+    return example_of(span, match, max(fitting, key=lambda index: match.entries[index].category == span.label))
+
+
+def question_about(span: LabelledSpan, match: Match | None = None) -> Question:
+    if match:
+        return match.question(span.text)
+    return Question(span.text, span.start, span.end, (span.meaning,) if span.meaning else ())
+
+
+def example_of(span: LabelledSpan, match: Match | None = None, sense: int = 0) -> Example:
+    question = question_about(span, match)
+    sentence, window = question.in_sentence(), question.in_window()
+    plain = match is not None and match.entries[sense].severity == "plain"
+    wider = None if window == sentence else window
+    return Example(sentence, span.label, sense, span.stances, span.harmful, span.source, plain, wider)
 
 
 def _fits(label: str, category: str) -> bool:

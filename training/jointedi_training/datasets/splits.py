@@ -1,4 +1,4 @@
-"""Which examples train the compact model, which tune it, and which it never sees."""
+"""Which examples train the compact model, and which only show how training goes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,52 +6,62 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
-from jointedi_core.categories import LANGUAGES, LITERAL, Language
-from jointedi_core.context import candidate_at
+from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import DataCredit
-from jointedi_core.scorer import Candidate
-from jointedi_training.datasets.corpus import held_out_terms, public_spans, written_spans
-from jointedi_training.datasets.dev_posts import labelled_ordinary_posts, read_dev_posts
+from jointedi_training.datasets.corpus import marked_spans, public_spans, written_spans
+from jointedi_training.datasets.dev_posts import read_dev_posts
 from jointedi_training.datasets.example import UNSURE, Example
 from jointedi_training.datasets.jsonl import data_file, read_jsonl
 from jointedi_training.datasets.overlap import NearCopies
-from jointedi_training.datasets.sources import FREE_SOURCES, ORDINARY_SOURCES, OWN, PublicPost, part_of, public_posts
-from jointedi_training.datasets.spans import LabelledSpan, parse_label, read_labelled, stream_example, stream_examples
+from jointedi_training.datasets.risk import (
+    public_sentences,
+    sentence_example,
+    term_examples,
+    with_known_safety,
+    written_sentences,
+)
+from jointedi_training.datasets.sources import FREE_SOURCES, OWN, SUPPORT_FORUM, PublicPost, part_of, public_posts
+from jointedi_training.datasets.spans import (
+    LabelledSpan,
+    example_of,
+    parse_label,
+    read_labelled,
+    stream_example,
+    stream_examples,
+)
 from jointedi_training.datasets.unseen import public_measuring_texts, written_measuring_texts
 
 
 @dataclass
-class OrdinaryPosts:
-    """Random posts, on which false flags can be counted."""
-
-    count: int = 0
-    # Their matches that are no euphemism.
-    everyday: list[Candidate] = field(default_factory=list)
-
-
-@dataclass
 class Splits:
-    """`real`, `written`, `own` and `unlabelled` train. `dev` and `ordinary` only set thresholds."""
+    """All but `dev` train."""
 
     real: list[Example] = field(default_factory=list)
     written: list[Example] = field(default_factory=list)
     own: list[Example] = field(default_factory=list)
+    # Sentences with a label of risk, and the terms in them.
+    risk: list[Example] = field(default_factory=list)
+    dev: list[Example] = field(default_factory=list)
     # Posts with no labelled term. Their words stand for everyday uses of tomorrow's terms, and some teach harm.
     unlabelled: list[PublicPost] = field(default_factory=list)
-    dev: list[Example] = field(default_factory=list)
-    ordinary: dict[Language, OrdinaryPosts] = field(default_factory=dict)
 
     def of_language(self, language: Language) -> "Splits":
-        real, written, own, dev = (
+        real, written, own, risk, dev = (
             [example for example in examples if example.candidate.language == language]
-            for examples in (self.real, self.written, self.own, self.dev)
+            for examples in (self.real, self.written, self.own, self.risk, self.dev)
         )
-        return Splits(real, written, own, [post for post in self.unlabelled if post.language == language], dev)
+        return Splits(real, written, own, risk, dev, [post for post in self.unlabelled if post.language == language])
 
     def credits(self) -> list[DataCredit]:
-        rows = Counter(row.source for rows in (self.real, self.written, self.own, self.unlabelled) for row in rows)
+        kinds = (self.real, self.written, self.own, self.risk, self.unlabelled)
+        rows = Counter(row.source for rows in kinds for row in rows)
         return [DataCredit(rows=rows[key], **source._asdict()) for key, source in FREE_SOURCES.items() if rows[key]]
+
+    def categories_of_meanings(self, lexicon: Lexicon) -> dict[str, str]:
+        coded = (e for e in self.real + self.written + self.own if e.euphemistic and e.candidate.meanings)
+        labelled = {example.candidate.meanings[example.sense]: example.label for example in coded}
+        return labelled | {entry.meaning: entry.category for entry in lexicon.entries}
 
 
 def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()) -> Splits:
@@ -59,46 +69,52 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
     splits = Splits()
     measuring = NearCopies(chain(written_measuring_texts(), public_measuring_texts(data) if data else ()))
 
-    def teachable(spans: Iterable[LabelledSpan]) -> Iterator[Example]:
+    def teachable(spans: Iterable[LabelledSpan]) -> Iterator[LabelledSpan]:
         allowed = (span for span in spans if span.source in FREE_SOURCES and span.text not in measuring)
-        return (example for example in stream_examples(allowed, lexicon) if example.term not in held_out_terms())
+        # A word in its everyday sense may stand in a statement of risk there.
+        return (span if span.source == SUPPORT_FORUM else with_known_safety(span) for span in allowed)
 
-    written = [span for language in LANGUAGES for span in written_spans(language)]
-    # Where there are real posts, they tune the thresholds alone.
-    splits.written += teachable(span for span in written if data or part_of(span.text) != "dev")
-    splits.dev += stream_examples((span for span in written if not data and part_of(span.text) == "dev"), lexicon)
+    def learn_risk(sentences: Iterable[LabelledSpan]) -> None:
+        for sentence in teachable(sentences):
+            splits.risk += (sentence_example(sentence), *term_examples(sentence, lexicon))
+
+    for language in LANGUAGES:
+        dev = written_dev_spans(language)
+        set_aside = {span.text for span in dev}
+        splits.written += stream_examples(
+            teachable(span for span in written_spans(language) if span.text not in set_aside), lexicon
+        )
+        learn_risk(span for span in written_sentences(language) if part_of(span.text) != "dev")
+        splits.dev += () if data else stream_examples(dev, lexicon)
     for span in own:
         if span.label != UNSURE:
-            unlisted = Example(candidate_at(span.text, span.start, span.end), span.label, stances=span.stances)
-            example = replace(stream_example(span, lexicon) or unlisted, source=OWN)
+            example = replace(stream_example(span, lexicon) or example_of(span), source=OWN)
             (splits.dev if part_of(span.text) == "dev" else splits.own).append(example)
     if data is None:
         return splits
 
     public = public_spans(data)
     ours = [span for post, span in public if post.part == "train"]
-    splits.real += teachable(ours + _stream_train_spans(data, ours))
-    labelled = {post.id for post, _ in public}
+    splits.real += stream_examples(teachable(ours), lexicon)
+    # One that the lexicon does not match is still a question for `classify`.
+    splits.real += (stream_example(s, lexicon) or example_of(s) for s in teachable(stream_train_spans(data, ours)))
+    sentences = [(post, span) for post, span in public_sentences(data) if post.part == "train"]
+    learn_risk(span for _, span in sentences)
+    labelled = {post.id for post, _ in public + sentences}
     splits.unlabelled += (
         post
         for post in public_posts(data).values()
-        if post.part == "train" and post.source in FREE_SOURCES and post.id not in labelled
-        if post.text not in measuring
+        if post.part == "train" and post.source in FREE_SOURCES and post.source != SUPPORT_FORUM
+        if post.text.strip() and post.id not in labelled and post.text not in measuring
     )
-    # The data's own dev files draw on the whole of the pools, our test part too.
-    tested = {post.text for post in public_posts(data).values() if post.part == "test"}
-    dev = stream_dev_spans(data) + [span for post, span in public if post.part == "dev"]
-    splits.dev += stream_examples((span for span in dev if span.text not in tested), lexicon)
-    # Posts that may not train the model can still set its thresholds.
-    untrained = labelled_ordinary_posts(data, "train", [name for name in ORDINARY_SOURCES if name not in FREE_SOURCES])
-    for post in read_dev_posts(data) + labelled_ordinary_posts(data, "dev") + untrained:
-        if post.text in tested:
-            continue
-        ordinary = splits.ordinary.setdefault(post.language, OrdinaryPosts())
-        ordinary.count += 1
-        matches = lexicon.matcher.find(post.text)
-        ordinary.everyday += (m.candidate(post.text) for m in matches if post.labels_at(m.start, m.end) <= {LITERAL})
+    splits.dev += stream_examples((span for post, span in public if post.part == "dev"), lexicon)
     return splits
+
+
+def written_dev_spans(language: Language) -> list[LabelledSpan]:
+    """A tenth, but none of the main file: the encoders that `make model` starts from have learnt all of that."""
+    learnt = {span.text for span in marked_spans(f"written-{language}.tsv")}
+    return [span for span in written_spans(language) if span.text not in learnt and part_of(span.text) == "dev"]
 
 
 def stream_dev_spans(data: Path) -> list[LabelledSpan]:
@@ -106,7 +122,7 @@ def stream_dev_spans(data: Path) -> list[LabelledSpan]:
     return marks + read_labelled(data_file(data, "stream/dev-mixed.jsonl"))
 
 
-def _stream_train_spans(data: Path, ours: Sequence[LabelledSpan]) -> list[LabelledSpan]:
+def stream_train_spans(data: Path, ours: Sequence[LabelledSpan]) -> list[LabelledSpan]:
     """The data's own labels, but for spans that we have labelled too, since ours give the intent."""
     known = {(span.text, span.start) for span in ours}
     return [

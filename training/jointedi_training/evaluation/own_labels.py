@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from jointedi_core.categories import CATEGORIES, LITERAL
-from jointedi_core.context import candidate_at, language_of
+from jointedi_core.context import language_of
 from jointedi_core.detector import Detector
+from jointedi_core.neighbours import judge
 from jointedi_training.datasets.example import UNSURE
-from jointedi_training.datasets.spans import LabelledSpan, match_of
+from jointedi_training.datasets.spans import LabelledSpan, match_of, question_about
 from jointedi_training.evaluation.judged import (
     by_category,
     in_context,
@@ -23,13 +24,10 @@ from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section
 def judge_spans(detector: Detector, spans: Sequence[LabelledSpan], *, classify: bool = True) -> list[Judged]:
     """A span that the lexicon does not match goes through `classify` if that is set, and else scores 0."""
     matches = [None if span.meaning else match_of(span, detector.lexicon) for span in spans]
-    candidates = [
-        match.candidate(span.text) if match else candidate_at(span.text, span.start, span.end, span.meaning)
-        for span, match in zip(spans, matches, strict=True)
-    ]
+    questions = list(map(question_about, spans, matches))
     judged = []
-    for span, match, candidate, judgement in zip(
-        spans, matches, candidates, detector.scorer.score(candidates), strict=True
+    for span, match, question, judgement in zip(
+        spans, matches, questions, judge(detector.scorer, questions), strict=True
     ):
         said, score = (judgement.label, judgement.score) if classify else (LITERAL, 0.0)
         at_risk = False
@@ -40,14 +38,16 @@ def judge_spans(detector: Detector, spans: Sequence[LabelledSpan], *, classify: 
         elif span.meaning and said != LITERAL and span.label not in (LITERAL, *CATEGORIES):
             # The model cannot name a team's own category. To find the meaning is to find that.
             said = span.label
-        judged.append(Judged(in_context(candidate), span.label, said, score, span.stances, judgement.intent, at_risk))
+        judged.append(
+            Judged(in_context(question.in_window()), span.label, said, score, span.stances, judgement.intent, at_risk)
+        )
     return judged
 
 
 def threshold_groups(detector: Detector, spans: Sequence[LabelledSpan]) -> dict[str, list[Judged]]:
     """By what `--threshold` can name: the severity, the category and the area of the entry that matched."""
     matched = [(span, match) for span in spans if span.label != UNSURE and (match := match_of(span, detector.lexicon))]
-    judgements = detector.scorer.score([match.candidate(span.text) for span, match in matched])
+    judgements = judge(detector.scorer, [match.question(span.text) for span, match in matched])
     groups: defaultdict[str, list[Judged]] = defaultdict(list, {"all": [], "coded": [], "polite": []})
     for (span, match), judgement in zip(matched, judgements, strict=True):
         decision = detector.policy.decide(match, judgement)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from jointedi_core.categories import LITERAL
-from jointedi_core.intents import AT_RISK
+from jointedi_core.intents import STANCES, intent_of
 
 SectionName = Literal[
     "checks", "stream", "cases", "priority", "identity", "new-terms", "calibration", "cloaking", "bme", "discovery"
@@ -36,7 +36,7 @@ class Judged:
 
     @property
     def true_intent(self) -> str | None:
-        return next((stance.replace(AT_RISK, "self") for stance in self.stances), None)
+        return next((intent_of(stance) for stance in STANCES if stance in self.stances), None)
 
     @property
     def surprise(self) -> float:

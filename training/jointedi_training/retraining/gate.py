@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from jointedi_core.categories import LITERAL
 from jointedi_core.detector import Detector
-from jointedi_core.intents import AT_RISK
 from jointedi_core.scorer import Scorer
 from jointedi_training.datasets.corpus import corpus_lines, marked_spans
+from jointedi_training.datasets.risk import is_risk
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import Judged
@@ -75,7 +75,7 @@ def regression_check(before: Sequence[Judged], after: Sequence[Judged], name: st
 
 
 def at_risk_check(before: Sequence[Judged], after: Sequence[Judged], name: str = "people at risk") -> Check:
-    pairs = [(old, new) for old, new in zip(before, after, strict=True) if old.stances == {AT_RISK}]
+    pairs = [(old, new) for old, new in zip(before, after, strict=True) if is_risk(old.stances)]
     found = _comparison(pairs, lambda row: row.at_risk)
     allowed = int(_AT_RISK_LOSS * found.rows)
     reason = f"{found}; it may lose {allowed}"

@@ -100,9 +100,9 @@ class Retrainer:
         manifest = Manifest.read(parent)
         if manifest.architecture != "compact":
             raise JointEDIError("Only a compact model can be retrained; see `jointedi models rollback`.")
-        if manifest.format_version == 1:
+        if manifest.format_version < 3:
             # The store still has the verdicts that it learnt from, so nothing is lost.
-            self._say(f"{manifest.version} is in model format 1, so the candidate starts from the bundled model")
+            self._say(f"{manifest.version} is in an older format, so the candidate starts from the bundled model")
             parent = BUNDLED_MODEL
         replay = draw_replay(split.train)
         tune(parent, split.train, replay, out, choose_device(self._device), self._say)

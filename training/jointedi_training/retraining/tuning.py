@@ -3,24 +3,25 @@
 import random
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from jointedi_core.categories import CATEGORIES, LANGUAGES, Language
-from jointedi_core.intents import AT_RISK, STANCES
+from jointedi_core.categories import LANGUAGES
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.compact import outputs
-from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
-from jointedi_core.models.compact.network import CompactNetwork
-from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_core.models.compact.scorer import FAMILIAR_FILE, CompactScorer
+from jointedi_core.models.calibrator import write_term_uses
+from jointedi_core.models.compact.encoding import tokenizer_path, weights_path
 from jointedi_core.models.manifest import DataCredit, Manifest
+from jointedi_core.models.upgrading import stored_term_uses
+from jointedi_training.compact.backbone import trained_encoder
 from jointedi_training.compact.export import export_model
-from jointedi_training.datasets.corpus import held_out_terms, written_spans
-from jointedi_training.datasets.example import Example
+from jointedi_training.compact.learner import CompactLearner
+from jointedi_training.compact.teachers import Teacher, encoder_in
+from jointedi_training.datasets.corpus import written_spans
+from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.risk import is_risk, sentence_example, written_sentences
 from jointedi_training.datasets.spans import stream_examples
 from jointedi_training.loop import fit
 from jointedi_training.progress import Say
@@ -31,11 +32,11 @@ _REPLAYED = 2500
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
 _REPLAYED_NEIGHBOURS = 300
 _REPLAYED_AT_RISK = 200
+# Whole sentences that are asked about for risk.
+_REPLAYED_SENTENCES = 500
 # Few verdicts are repeated until there are about this many.
 _VERDICT_ROWS = 1400
-_MOST_REPEATS = 12
-_SURE = 0.99
-_ANCHOR_WEIGHT = 0.1
+_MOST_REPEATS = 6
 _VERDICTS = "moderators' verdicts"
 
 
@@ -45,78 +46,11 @@ def draw_replay(verdicts: Sequence[Example]) -> list[Example]:
     for language in sorted({example.candidate.language for example in verdicts}):
         written = list(stream_examples(written_spans(language), Lexicon.packaged()))
         neighbours = [example for example in written if example.term in terms]
-        others = [example for example in written if example.term not in held_out_terms()]
         replay |= dict.fromkeys(rng.sample(neighbours, min(len(neighbours), _REPLAYED_NEIGHBOURS)))
-        replay |= dict.fromkeys(rng.sample(others, _REPLAYED))
-        replay |= dict.fromkeys(rng.sample([e for e in others if e.stances == {AT_RISK}], _REPLAYED_AT_RISK))
+        replay |= dict.fromkeys(rng.sample(written, _REPLAYED))
+        replay |= dict.fromkeys(rng.sample([e for e in written if is_risk(e.stances)], _REPLAYED_AT_RISK))
+        replay |= dict.fromkeys(map(sentence_example, rng.sample(written_sentences(language), _REPLAYED_SENTENCES)))
     return list(replay)
-
-
-class _Learner:
-    """Each row's target is the parent's answer, but for what a verdict says of it."""
-
-    def __init__(
-        self,
-        network: CompactNetwork,
-        encoder: TokenEncoder,
-        parent: CompactScorer,
-        verdicts: Sequence[Example],
-        replay: Sequence[Example],
-    ) -> None:
-        self.network = network
-        self._encoder = encoder
-        self._parent = parent
-        self._verdicts = set(verdicts)
-        rows = [*verdicts, *replay]
-        self._encoded = {example: encoder.use(example.candidate) for example in rows}
-        answers = torch.from_numpy(parent.use_outputs([example.candidate for example in rows]))
-        self._answers = dict(zip(rows, answers, strict=True))
-
-    def length(self, example: Example) -> int:
-        return len(self._encoded[example].ids)
-
-    def loss(self, batch: Sequence[Example]) -> torch.Tensor:
-        language = batch[0].candidate.language
-        meanings = list(dict.fromkeys(meaning for example in batch for meaning in example.candidate.meanings))
-        uses = self.network([self._encoded[example] for example in batch]).cpu()
-        meant = self.network(list(map(self._encoder.meaning, meanings))).cpu()
-        old_uses = torch.stack([self._answers[example] for example in batch])
-        old_meant = torch.stack(list(map(torch.from_numpy, self._parent.meaning_outputs(meanings, language))))
-        with torch.autocast("cpu", enabled=False):
-            log_odds, old_log_odds = outputs.sense_log_odds(uses, meant), outputs.sense_log_odds(old_uses, old_meant)
-        senses, anchored = old_log_odds.sigmoid(), torch.zeros(old_log_odds.shape)
-        coded = old_uses[:, outputs.CODED].sigmoid()
-        categories, stances = (old_uses[:, part].softmax(dim=1) for part in (outputs.CATEGORY, outputs.STANCE))
-        weights = torch.full(senses.shape, 1 / len(meanings))
-        for row, example in enumerate(batch):
-            own = list(map(meanings.index, example.candidate.meanings))
-            weights[row, own] = 1
-            if example not in self._verdicts:
-                anchored[row, own] = 1
-            else:
-                senses[row, own] = coded[row] = 1 - _SURE
-                if example.euphemistic:
-                    senses[row, own[example.sense]] = coded[row] = _SURE
-                categories[row] = _narrowed(categories[row], [name == example.label for name in CATEGORIES])
-                stances[row] = _narrowed(stances[row], [stance in example.stances for stance in STANCES])
-        return (
-            binary_cross_entropy_with_logits(log_odds, senses, weights, reduction="sum") / len(batch)
-            # Cross-entropy hardly minds a sure answer growing less sure, and doubtful ones would sink with it.
-            + _ANCHOR_WEIGHT * (anchored * (log_odds - old_log_odds) ** 2).sum() / len(batch)
-            + binary_cross_entropy_with_logits(uses[:, outputs.CODED], coded) / 2
-            + cross_entropy(uses[:, outputs.CATEGORY], categories) / 2
-            + cross_entropy(meant[:, outputs.CATEGORY], old_meant[:, outputs.CATEGORY].softmax(dim=1)) / 2
-            + cross_entropy(uses[:, outputs.STANCE], stances)
-        )
-
-    def dev_score(self) -> None:
-        """The gate is the judge."""
-
-
-def _narrowed(shares: torch.Tensor, allowed: list[bool]) -> torch.Tensor:
-    """The parent's shares among what a verdict allows. With nothing allowed, the verdict was silent."""
-    kept = (shares + 1e-6) * torch.tensor(allowed) if any(allowed) else shares
-    return kept / kept.sum()
 
 
 def tune(
@@ -125,11 +59,17 @@ def tune(
     """Writes a model folder that keeps its parent's calibration, and its encoder for a language with no verdicts."""
     manifest = Manifest.read(parent)
     recipe = Recipe(
-        manifest.version, manifest.window, epochs=2, batch_size=24, learning_rate=2e-4, warmup=0.1, averaged=0.3
+        manifest.version,
+        manifest.window,
+        epochs=2,
+        batch_size=24,
+        learning_rate=2e-4,
+        warmup=0.1,
+        averaged=0.3,
+        label_share=1,
     )
-    scorer = CompactScorer.load(parent, manifest, partial(OnnxRunner, overflow_proof=manifest.overflow_proof))
     out.mkdir(parents=True)
-    shutil.copyfile(parent / FAMILIAR_FILE, out / FAMILIAR_FILE)
+    write_term_uses(out, stored_term_uses(parent))
     for language in LANGUAGES:
         own, replayed = ([e for e in rows if e.candidate.language == language] for rows in (verdicts, replay))
         if not own:
@@ -137,10 +77,19 @@ def tune(
                 shutil.copyfile(path(parent, language), path(out, language))
             continue
         say(f"Asking {manifest.version} about {len(replayed):,} sentences to replay")
-        network = _ready_to_tune(parent, language, device)
-        encoder = TokenEncoder.load(tokenizer_path(parent, language), manifest.window)
-        rows = own * min(max(2, _VERDICT_ROWS // len(own)), _MOST_REPEATS) + replayed
-        learner = _Learner(network, encoder, scorer, own, replayed)
+        network, encoder = trained_encoder(parent, language, manifest.window, device)
+        layers = network.encoder.encoder.layer
+        # The lower layers hold the language, which a few hundred verdicts have nothing to add to.
+        for part in (network.encoder.embeddings, *layers[: len(layers) // 3]):
+            part.requires_grad_(False)
+        # A replayed sentence has no label, so its target is the parent's answer.
+        unlabelled = [Example(example.candidate, UNSURE) for example in replayed]
+        # A verdict counts in the term's own sentence and among its neighbours.
+        views = own + [replace(example, candidate=example.window or example.candidate) for example in own]
+        rows = views * min(max(1, _VERDICT_ROWS // len(views)), _MOST_REPEATS) + unlabelled
+        teacher = Teacher(encoder_in(parent, language, manifest.window, device))
+        # With dropout, replay would move a model that already gives the replayed answers.
+        learner = CompactLearner(network.without_dropout(), encoder, recipe, {}, teachers=[teacher])
         fit(learner, partial(_every_epoch, rows), recipe, out.with_name(f"checkpoint-{language}"), say)
         export_model(network, encoder, out, language)
 
@@ -148,6 +97,8 @@ def tune(
     changes = {
         "parent": manifest.version,
         "scores": {},
+        "lineage": [],
+        "data_hashes": {},
         "training_data": [*(data for data in manifest.training_data if data.name != _VERDICTS), credit],
         "training_settings": recipe.for_manifest(),
     }
@@ -156,16 +107,3 @@ def tune(
 
 def _every_epoch(rows: list[Example], _: random.Random) -> list[Example]:
     return rows
-
-
-def _ready_to_tune(parent: Path, language: Language, device: torch.device) -> CompactNetwork:
-    network = CompactNetwork.load(weights_path(parent, language), device)
-    layers = network.encoder.encoder.layer
-    # The lower layers hold the language, which a few hundred verdicts have nothing to add to.
-    for part in (network.encoder.embeddings, *layers[: len(layers) // 3]):
-        part.requires_grad_(False)
-    # With dropout, replay would move a model that already gives the replayed answers.
-    for module in network.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
-    return network

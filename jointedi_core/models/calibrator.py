@@ -1,0 +1,101 @@
+"""From a network's log-odds to the probability that is compared with the threshold: a logistic regression."""
+
+import csv
+import math
+from collections.abc import Mapping, Sequence
+from operator import mul
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, Field, field_serializer
+
+from jointedi_core.intents import DEALS, RISKS, STANCES
+from jointedi_core.scorer import Candidate
+
+TERMS_FILE = "term-uses.tsv"
+_DEALS = tuple(map(STANCES.index, DEALS))
+_ATTACK = STANCES.index("attack")
+
+
+class Uses(NamedTuple):
+    """How often a term had each sense, among its labelled matches in real posts."""
+
+    coded: int = 0
+    everyday: int = 0
+    # Of the everyday uses, those in ordinary posts, where a flag would be false.
+    ordinary: int = 0
+
+
+UNSEEN = Uses()
+TermUses = Mapping[str, Uses]
+
+
+class Features(NamedTuple):
+    """What is known of one use of a term, or the weight of each. The default weights change nothing."""
+
+    bias: float = 0
+    # The network's log-odds.
+    model: float = 1
+    # The term's own log-odds, and how common its everyday sense is.
+    term: float = 0
+    common_term: float = 0
+    unseen_term: float = 0
+    by_sound: float = 0
+    # The probability of an offer or a request, and of an attack.
+    deal: float = 0
+    attack: float = 0
+
+
+def features(log_odds: float, candidate: Candidate, uses: Uses, stances: Sequence[float]) -> Features:
+    return Features(
+        bias=1,
+        model=log_odds,
+        term=math.log((uses.coded + 1) / (uses.everyday + 1)),
+        common_term=math.log1p(uses.ordinary),
+        unseen_term=uses == UNSEEN,
+        by_sound=bool(candidate.typed_as),
+        deal=sum(stances[place] for place in _DEALS),
+        attack=stances[_ATTACK],
+    )
+
+
+class Calibrator(BaseModel):
+    """For one kind of question in one language."""
+
+    weights: Features = Features()
+    threshold: float = Field(0.5, ge=0, le=1)
+    # Added to the logits of those stances, so that the likeliest intent is right and a risk of 0.5 is worth an alarm.
+    attack_offset: float = 0
+    risk_offset: float = 0
+
+    @field_serializer("weights")
+    def _by_name(self, weights: Features) -> dict[str, float]:
+        return weights._asdict()
+
+    @property
+    def stance_offsets(self) -> list[float]:
+        return [self.risk_offset if each in RISKS else self.attack_offset * (each == "attack") for each in STANCES]
+
+    def score(self, known: Features) -> float:
+        return round(probability(sum(map(mul, self.weights, known))), 4)
+
+
+def probability(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def log_odds_of(share: float) -> float:
+    """Finite at 0 and 1 too, which rounding can give."""
+    return math.log((share + 5e-5) / (1 - share + 5e-5))
+
+
+def read_term_uses(folder: Path) -> TermUses:
+    with (folder / TERMS_FILE).open(encoding="utf-8", newline="") as file:
+        _, *rows = csv.reader(file, delimiter="\t")
+    return {term: Uses(*map(int, counts)) for term, *counts in rows}
+
+
+def write_term_uses(folder: Path, uses: TermUses) -> None:
+    with (folder / TERMS_FILE).open("w", encoding="utf-8", newline="") as file:
+        rows = ((term, *uses[term]) for term in sorted(uses))
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows([("term", *Uses._fields), *rows])

@@ -1,0 +1,83 @@
+"""The sentence decides. Its neighbours may add evidence, and can take little away."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from jointedi_core.context import Question
+from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES
+from jointedi_core.models.calibrator import log_odds_of, probability
+from jointedi_core.scorer import Candidate, Judgement, Scorer
+
+_ASKED_AT_ONCE = 512
+# In log-odds: an answer moves this share of the way to the window's, but down by no more than the limit.
+_SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
+# Under this score no window makes a flag. Over the other, with an intent as sure, it has nothing to add.
+_PLAINLY_EVERYDAY, _SURE = 0.02, 0.95
+_IS_HARMFUL = tuple(stance in (*HARMFUL_INTENTS, *RISKS) for stance in STANCES)
+
+
+def judge(scorer: Scorer, questions: Sequence[Question]) -> list[Judgement]:
+    return judge_candidates(scorer, [each.in_sentence() for each in questions], lambda at: questions[at].in_window())
+
+
+def judge_candidates(
+    scorer: Scorer, sentences: Sequence[Candidate], window_at: Callable[[int], Candidate]
+) -> list[Judgement]:
+    """`window_at` gives the window round the sentence at a place, and is called only where that leaves doubt."""
+    judgements = _in_parts(scorer, sentences)
+    windows = {
+        place: window
+        for place, judgement in enumerate(judgements)
+        if _leaves_doubt(judgement) and (window := window_at(place)) != sentences[place]
+    }
+    for place, wider in zip(windows, _in_parts(scorer, list(windows.values())), strict=True):
+        judgements[place] = _moved_towards(judgements[place], wider)
+    return judgements
+
+
+def _in_parts(scorer: Scorer, asked: Sequence[Candidate]) -> list[Judgement]:
+    """Some at a time, so that other threads get their turn at the model."""
+    parts = (asked[start : start + _ASKED_AT_ONCE] for start in range(0, len(asked), _ASKED_AT_ONCE))
+    return [judgement for part in parts for judgement in scorer.score(part)]
+
+
+def _leaves_doubt(judgement: Judgement) -> bool:
+    harm = sum(share for share, is_harmful in zip(judgement.stances, _IS_HARMFUL, strict=False) if is_harmful)
+    return judgement.score > _PLAINLY_EVERYDAY and min(judgement.score, harm) < _SURE
+
+
+def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
+    # The model in service changed between the two answers.
+    if own.model_version != wider.model_version:
+        return own
+    senses = (
+        round(probability(log_odds_of(mine) + _step(log_odds_of(theirs) - log_odds_of(mine))), 4)
+        for mine, theirs in zip(own.senses, wider.senses, strict=True)
+    )
+    return replace(own, senses=tuple(senses), stances=_moved_stances(own.stances, wider.stances))
+
+
+def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float, ...]:
+    """Each harmful stance moves by its odds against the harmless ones, which keep their proportions."""
+    harmless_own, harmless_wider = (
+        sum(share for share, is_harmful in zip(shares, _IS_HARMFUL, strict=False) if not is_harmful)
+        for shares in (own, wider)
+    )
+
+    def moved(mine: float, theirs: float) -> float:
+        return mine * math.exp(_step(_log_ratio(theirs, harmless_wider) - _log_ratio(mine, harmless_own)))
+
+    weights = [
+        moved(mine, theirs) if is_harmful else mine
+        for mine, theirs, is_harmful in zip(own, wider, _IS_HARMFUL, strict=False)
+    ]
+    return tuple(round(weight / sum(weights), 4) for weight in weights)
+
+
+def _step(distance: float) -> float:
+    return max(_SHARE_OF_THE_WAY * distance, -_MOST_TAKEN_AWAY)
+
+
+def _log_ratio(one: float, other: float) -> float:
+    return math.log((one + 5e-5) / (other + 5e-5))

@@ -1,0 +1,75 @@
+"""Which sentences the model is asked about for risk, though they may hold no term.
+
+The screen adds up the weights of short runs of words or characters. No weight is negative, so nothing that stands
+beside a statement can talk its score down.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+import orjson
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
+
+from jointedi_core.lexicon.by_spelling import spaced
+from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
+from jointedi_core.text.folding import Folded
+from jointedi_core.text.sentences import sentence_bounds
+
+SCREEN_FILE = "risk-screen.json"
+# Weights are scaled so that a sentence passes with this sum.
+PASSING = 1.0
+# A run that weighs less is never the reason for a pass, and no sentence is looked for round it.
+_TELLING = 0.1
+
+
+class RiskScreen:
+    """Threads may share one. It heeds no language check, lexicon or policy, so none of them can hide a person."""
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        """An English run is folded words with a space between them; any other is folded characters."""
+        english, others = ([run for run in weights if run.isascii() == is_english] for is_english in (True, False))
+        self._english_search = BytesAhoCorasick(list(map(spaced, english)))
+        self._other_search = AhoCorasick(others)
+        self._weights = [weights[run] for run in english + others]
+        self._first_other = len(english)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(orjson.loads((folder / SCREEN_FILE).read_bytes()))
+
+    @staticmethod
+    @cache
+    def packaged() -> "RiskScreen":
+        return RiskScreen.load(Path(__file__).parent / "models" / "bundled")
+
+    def passed(self, folded: Folded) -> list[Match]:
+        """The likeliest first."""
+        scored = sorted(self.scored(folded, PASSING), reverse=True)
+        return [Match(start, end, (PERSON_AT_RISK,)) for _, start, end in scored]
+
+    def scored(self, folded: Folded, least: float) -> list[tuple[float, int, int]]:
+        """The score and the span, as typed, of each sentence that reaches `least`."""
+        weights, text = self._weights, folded.text
+        english = self._english_search.find_matches_as_indexes(spaced(text), overlapping=True)
+        others = [] if text.isascii() else self._other_search.find_matches_as_indexes(text, overlapping=True)
+        total = sum([weights[run] for run, _, _ in english])
+        if total + sum([weights[self._first_other + run] for run, _, _ in others]) < least:
+            return []
+        hits = [(*folded.typed_span(start, end - 2), run) for run, start, end in english]
+        hits += [(*folded.typed_span(start, end), self._first_other + run) for run, start, end in others]
+        hits.sort()
+        sentences, covered = [], bytearray(len(folded.typed))
+        for start, end, run in sorted(hits, key=lambda hit: -weights[hit[2]]):
+            if weights[run] < _TELLING * least:
+                break
+            if covered[start] and covered[end - 1]:
+                continue
+            left, right = sentence_bounds(folded.typed, start, end)
+            covered[left:right] = b"\1" * (right - left)
+            inside = {hit[2] for hit in hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]}
+            if (score := sum(weights[each] for each in inside)) >= least:
+                sentences.append((score, left, right))
+        return sentences

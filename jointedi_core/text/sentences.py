@@ -1,0 +1,53 @@
+"""Where the sentence round a span begins and ends. Lengths are in UTF-8 bytes, which treats both languages alike."""
+
+import re
+
+from jointedi_core.text.patterns import HAN_RANGE
+
+# A sentence up to this long is taken whole. A longer one is mostly several, joined by commas or by nothing.
+_LONGEST_WHOLE = 120
+# Of a longer one: clauses are added until there is this much beside the span, and no side is longer than the reach.
+_ENOUGH, _REACH = 36, 60
+_SENTENCE_END = re.compile(
+    r"""(?:[!?。！？｡\n】]|//(?=@)|(?<![.\s])(?<!\b[A-Za-z])(?<!\b[MD]r)(?<!\b(?:St|vs))\.(?=["')”’]?(?:\s|$)))"""
+    r"""[!?。！？"')”’」\s]*"""
+)
+_CLAUSE_END = re.compile(rf"(?:[,;，；…~～|]|\.\.+| [-–—] |\s(?<=[{HAN_RANGE}\]]\s))[,;，；…~～.\s]*")
+_CUT_WORD_AT_START = re.compile(r"^[A-Za-z]{1,20}\b\s*")
+_CUT_WORD_AT_END = re.compile(r"\s*\b[A-Za-z]{1,20}$")
+
+
+def reach_round(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
+    """At most `reach` bytes on each side of the span, with no word cut in two."""
+    before = text[max(0, start - reach) : start].encode()[-reach:].decode(errors="ignore")
+    after = text[end : end + reach].encode()[:reach].decode(errors="ignore")
+    if len(before) < start:
+        before = _CUT_WORD_AT_START.sub("", before)
+    if end + len(after) < len(text):
+        after = _CUT_WORD_AT_END.sub("", after)
+    return start - len(before), end + len(after)
+
+
+def sentence_bounds(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span's own sentence, without the spaces round it. Its cost does not depend on the text's length."""
+    left, right = max(0, start - _LONGEST_WHOLE), min(len(text), end + _LONGEST_WHOLE)
+    for stop in _SENTENCE_END.finditer(text, left, start):
+        left = stop.end()
+    if stop_after := _SENTENCE_END.search(text, end, right):
+        right = stop_after.end()
+    if len(text[left:right].rstrip().encode()) > _LONGEST_WHOLE:
+        near_left, near_right = reach_round(text, start, end, _REACH)
+        left, right = _clauses_round(text, start, end, max(left, near_left), min(right, near_right))
+    return start - len(text[left:start].lstrip()), end + len(text[end:right].rstrip())
+
+
+def _clauses_round(text: str, start: int, end: int, left: int, right: int) -> tuple[int, int]:
+    """The span's clause, and as many whole clauses on its shorter side as make it long enough to judge."""
+    lefts = [left, *(stop.end() for stop in _CLAUSE_END.finditer(text, left, start))]
+    rights = [right, *reversed([stop.start() for stop in _CLAUSE_END.finditer(text, end, right)])]
+    while len(lefts) > 1 or len(rights) > 1:
+        before, after = len(text[lefts[-1] : start].encode()), len(text[end : rights[-1]].encode())
+        if before + after >= _ENOUGH:
+            break
+        (lefts if len(rights) == 1 or (len(lefts) > 1 and before <= after) else rights).pop()
+    return lefts[-1], rights[-1]

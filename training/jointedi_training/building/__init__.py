@@ -1,0 +1,1 @@
+"""`make model`: from the data to the weights that ship."""

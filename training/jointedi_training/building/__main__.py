@@ -1,0 +1,65 @@
+"""The whole chain. Run it in a clone that has its history; run it again to resume."""
+
+import io
+import pickle
+import subprocess
+import tarfile
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jointedi_core.categories import LANGUAGES, Language
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.registry import BUNDLED_MODEL
+from jointedi_core.models.torch_support import choose_device
+from jointedi_training.building import plan
+from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain
+from jointedi_training.building.stages import digest_of, staged
+from jointedi_training.datasets.corpus import CORPUS, TRAINING_LABELS
+from jointedi_training.datasets.splits import gather
+from jointedi_training.loop import side_by_side
+
+_TRAINING_DATA = ("stream/pool-*.jsonl", "stream/train.jsonl", "open/*", "dog-whistle-uses.jsonl")
+_TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS)
+
+
+def make_model(
+    data: Annotated[Path, typer.Option(envvar="JOINTEDI_DATA", exists=True, help="See docs/training.md.")],
+    work: Annotated[Path, typer.Option(help="Where the stages are kept.")] = Path("models/stages"),
+    out: Annotated[Path, typer.Option(help="The model folder to write.")] = BUNDLED_MODEL,
+) -> None:
+    lexicon = Lexicon.packaged()
+    hashes = _hashes(data, _TRAINING_DATA, "") | _hashes(CORPUS, _TRAINING_CORPUS, "corpus/")
+    hashes["lexicon"] = lexicon.version
+    first = staged(work, "first", plan.FIRST_COMMIT, _fetch_first)
+    rows = staged(work, "rows", hashes, partial(_gather_rows, data, lexicon))
+    # A lexicon's matcher cannot be sent to another process, so each chain gets its entries afresh.
+    chains: dict[Language, EncoderChain] = {
+        language: EncoderChain(work, first, rows, Lexicon(lexicon.entries), choose_device("auto"), language)
+        for language in LANGUAGES
+    }
+    side_by_side(EncoderChain.student, chains.values())
+    from jointedi_training.building.assembling import assemble
+
+    assemble(chains, data, hashes, out)
+
+
+def _hashes(folder: Path, patterns: tuple[str, ...], prefix: str) -> dict[str, str]:
+    paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
+    return {prefix + path.relative_to(folder).as_posix(): digest_of(path) for path in paths}
+
+
+def _fetch_first(out: Path) -> None:
+    command = ["git", "archive", f"{plan.FIRST_COMMIT}:{plan.FIRST_FOLDER}"]
+    with tarfile.open(fileobj=io.BytesIO(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)) as files:
+        files.extractall(out, filter="data")
+
+
+def _gather_rows(data: Path, lexicon: Lexicon, out: Path) -> None:
+    (out / SPLITS_FILE).write_bytes(pickle.dumps(gather(data, lexicon)))
+
+
+if __name__ == "__main__":
+    typer.run(make_model)

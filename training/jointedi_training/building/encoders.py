@@ -1,0 +1,143 @@
+"""The stages that train one language's encoder. Each is a folder under `work`."""
+
+import pickle
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+
+from jointedi_core.categories import Language
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.compact import outputs
+from jointedi_core.models.compact.encoding import TokenEncoder
+from jointedi_core.models.compact.network import CompactNetwork
+from jointedi_training.building import plan
+from jointedi_training.building.stages import checkpoints_in, staged
+from jointedi_training.compact.adapters import adapter_of, merge_adapter, with_adapter
+from jointedi_training.compact.backbone import pruned_backbone, trained_encoder
+from jointedi_training.compact.export import export_model
+from jointedi_training.compact.learner import CompactLearner
+from jointedi_training.compact.mixture import Mixture
+from jointedi_training.compact.padding import Draw, padded_draws
+from jointedi_training.compact.questions import Questions
+from jointedi_training.compact.teachers import Teacher, encoder_in
+from jointedi_training.datasets.example import Example
+from jointedi_training.datasets.splits import Splits
+from jointedi_training.evaluation.section import LANGUAGE_NAMES
+from jointedi_training.loop import fit
+from jointedi_training.progress import saying_as
+from jointedi_training.recipe import Recipe
+
+SPLITS_FILE = "splits.pickle"
+ADAPTER_FILE = "adapter.safetensors"
+_QUESTIONS_FILE = "questions.pickle"
+_ANSWERS_FILE = "answers.npy"
+_DEV_ROWS = 1000
+
+
+@dataclass
+class EncoderChain:
+    """Each method gives a stage's folder, and first makes it and those before it if they are missing."""
+
+    work: Path
+    first: Path
+    # The stage that holds SPLITS_FILE.
+    rows: Path
+    lexicon: Lexicon
+    device: torch.device
+    language: Language
+
+    def tutor(self) -> Path:
+        def make(out: Path) -> None:
+            network, encoder = trained_encoder(self.first, self.language, plan.WINDOW, self.device)
+            # Frozen, a word that training never saw still lies near its synonyms.
+            network.encoder.embeddings.word_embeddings.requires_grad_(False)
+            self._fit(network, encoder, plan.TUTOR, Mixture(self._splits, self.lexicon, self.language).draw, out)
+            export_model(network, encoder, out, self.language)
+
+        return self._staged("tutor", (self.first.name, self.rows.name, plan.TUTOR), make)
+
+    def adapter(self, name: str) -> Path:
+        recipe, tutor = plan.ADAPTERS[self.language][name], self.tutor()
+
+        def make(out: Path) -> None:
+            torch.manual_seed(recipe.seed)
+            network, encoder = pruned_backbone(recipe, self.language, None, outputs.WIDTH, self.device)
+            draw = Mixture(self._splits, self.lexicon, self.language, plan.ADAPTERS_WRITTEN_SHARE).draw
+            self._fit(with_adapter(network.without_dropout()), encoder, recipe, draw, out, reader=self._teacher(tutor))
+            save_file(adapter_of(network), out / ADAPTER_FILE)
+            network, _ = pruned_backbone(recipe, self.language, None, outputs.WIDTH, self.device)
+            export_model(merge_adapter(network, load_file(out / ADAPTER_FILE)), encoder, out, self.language)
+
+        return self._staged(name, (tutor.name, recipe, plan.ADAPTERS_WRITTEN_SHARE), make)
+
+    def questions(self) -> Path:
+        def make(out: Path) -> None:
+            drawn = Questions(self._splits, self.lexicon, self.language).draw(random.Random(0))
+            (out / _QUESTIONS_FILE).write_bytes(pickle.dumps(drawn))
+
+        return self._staged("questions", self.rows.name, make)
+
+    def answers(self, teacher: Path) -> Path:
+        def make(out: Path) -> None:
+            np.save(out / _ANSWERS_FILE, self._teacher(teacher).uses([each.candidate for each in self._questions]))
+
+        return self._staged("answers", (teacher.name, self.questions().name), make)
+
+    def student(self) -> Path:
+        tutor = self.tutor()
+        answers = {each: self.answers(each) for each in (tutor, *map(self.adapter, plan.ADAPTERS[self.language]))}
+
+        def make(out: Path) -> None:
+            asked = [example.candidate for example in self._questions]
+            teachers = [self._teacher(folder, self._teacher(tutor)) for folder in answers]
+            for teacher, folder in zip(teachers, answers.values(), strict=True):
+                teacher.remember(dict(zip(asked, np.load(folder / _ANSWERS_FILE), strict=True)))
+            network, encoder = trained_encoder(tutor, self.language, plan.WINDOW, self.device)
+            self._fit(network.without_dropout(), encoder, plan.STUDENT, lambda _: self._questions, out, *teachers)
+            export_model(network, encoder, out, self.language)
+
+        return self._staged("student", ([folder.name for folder in answers.values()], plan.STUDENT), make)
+
+    @cached_property
+    def _splits(self) -> Splits:
+        return stored_splits(self.rows).of_language(self.language)
+
+    @cached_property
+    def _questions(self) -> list[Example]:
+        questions: list[Example] = pickle.loads((self.questions() / _QUESTIONS_FILE).read_bytes())
+        return questions
+
+    def _staged(self, name: str, inputs: object, make: Callable[[Path], None]) -> Path:
+        return staged(self.work, f"{self.language}-{name}", inputs, make)
+
+    def _teacher(self, folder: Path, reader_of_meanings: Teacher | None = None) -> Teacher:
+        return Teacher(encoder_in(folder, self.language, plan.WINDOW, self.device), reader_of_meanings)
+
+    def _fit(
+        self,
+        network: CompactNetwork,
+        encoder: TokenEncoder,
+        recipe: Recipe,
+        draw: Draw,
+        out: Path,
+        *teachers: Teacher,
+        reader: Teacher | None = None,
+    ) -> None:
+        splits = self._splits
+        category_of, dev = splits.categories_of_meanings(self.lexicon), splits.dev[:: 1 + len(splits.dev) // _DEV_ROWS]
+        learner = CompactLearner(network, encoder, recipe, category_of, dev, teachers, reader)
+        say = saying_as(f"{LANGUAGE_NAMES[self.language]} {out.name.split('-')[1]}")
+        fit(
+            learner, padded_draws(draw, splits, self.language, recipe.padded), recipe, checkpoints_in(out) / "last", say
+        )
+
+
+def stored_splits(rows: Path) -> Splits:
+    splits: Splits = pickle.loads((rows / SPLITS_FILE).read_bytes())
+    return splits

@@ -1,0 +1,30 @@
+"""Every setting of the chain."""
+
+from jointedi_core.categories import Language
+from jointedi_training.recipe import Recipe
+
+# The release whose encoders the chain starts from. They were distilled for six epochs on a GPU, from the same sources.
+FIRST_COMMIT = "08bbb99"
+FIRST_FOLDER = "jointedi_core/models/bundled"
+WINDOW = 24
+
+# Those encoders, taught today's labels. It is the first teacher, reads the meanings for all, and begins the student.
+TUTOR = Recipe(
+    FIRST_COMMIT, WINDOW, epochs=2, batch_size=64, learning_rate=1.5e-4, warmup=0.05, averaged=0.3, padded=0.2
+)
+
+
+def _adapter(backbone: str) -> Recipe:
+    return Recipe(backbone, WINDOW, epochs=2, batch_size=32, learning_rate=7e-4, warmup=0.05, averaged=0.2, padded=0.05)
+
+
+ADAPTERS: dict[Language, dict[str, Recipe]] = {
+    "en": {"roberta": _adapter("FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b")},
+    "zh": {"bert": _adapter("google-bert/bert-base-chinese@8f23c25b06e129b6c986331a13d8d025a92cf0ea")},
+}
+# A large model learns most from real posts, so its time goes to those.
+ADAPTERS_WRITTEN_SHARE = 0.5
+
+STUDENT = Recipe(
+    "tutor", WINDOW, epochs=4, batch_size=96, learning_rate=2.5e-4, warmup=0.03, averaged=0.25, padded=0.35
+)
