@@ -35,13 +35,9 @@ deploy-check: setup
 	@sh scripts/install-deploy-tools.sh .cache/tools
 	PATH="$(CURDIR)/.cache/tools/bin:$$PATH" $(BIN)/python -m jointedi_bench.drills.deploy_check
 
-# A six-layer model and a full-size one learn from the labels. The first is then shrunk, and learns from both.
+# It replaces the bundled model. The stages are kept in models/stages, so a stopped run goes on where it was.
 model: .venv/dev.stamp
-	test -d models/parent || $(BIN)/jointedi train --out models/parent
-	test -d models/teacher || $(BIN)/jointedi train --backbone FacebookAI/roberta-base,google-bert/bert-base-chinese \
-		--layers 12 --batch-size 64 --learning-rate 5e-5 --out models/teacher
-	$(BIN)/jointedi train --backbone models/parent --teacher models/teacher --layers 3 --neurons 768 --window 24 \
-		--epochs 6 --batch-size 128 --learning-rate 3e-4 --out models/rebuilt
+	$(BIN)/python -m jointedi_training.building $(ARGS)
 
 paper-model: .venv/dev.stamp
 	test -d models/paper || $(BIN)/jointedi train --arch ensemble --out models/paper $(ARGS)

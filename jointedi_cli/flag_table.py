@@ -8,7 +8,7 @@ from jointedi_cli.output import printable
 from jointedi_core.flag import Flag
 from jointedi_core.retraction import Retraction
 
-_COLOURS = {"coded": "bold red", "polite": "bold yellow"}
+_COLOURS = {"coded": "bold red", "plain": "bold red", "polite": "bold yellow"}
 _WIDTHS = {"post": 6, "priority": 8, "intent": 7, "category": 11, "score": 5, "meaning": 15}
 
 

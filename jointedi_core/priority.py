@@ -22,6 +22,8 @@ DEFAULT_WEIGHTS = {
     "body": 0.4,
     "sex": 0.6,
 }
+# From here up a flag is urgent: an offer, a request or an attack, in an area that matters.
+LEAST_URGENT = 0.5
 # For a model that does not tell intent.
 _UNKNOWN_INTENT = 0.5
 # The part of a priority that a low score can take away.

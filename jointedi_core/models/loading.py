@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from jointedi_core.errors import JointEDIError
+from jointedi_core.models.borrowed_risk import WithBorrowedRisk
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, Registry
@@ -53,6 +54,8 @@ def load_scorer(model: str | Path | None = None, device: Device = "cpu", *, comp
         answers = scorer.score(_PROBES)
         if device != "cpu" and manifest.architecture != "seq2seq":
             _check_against_cpu(answers, _load(folder, manifest, "cpu", compiled=False).score(_PROBES))
+        if manifest.format_version < 3:
+            return WithBorrowedRisk(scorer, _load(BUNDLED_MODEL, Manifest.read(BUNDLED_MODEL), "cpu", compiled=False))
         return scorer
     except ModuleNotFoundError as error:
         raise JointEDIError(
@@ -81,7 +84,9 @@ def _locate(model: str) -> Path:
 
     try:
         hf_hub_download(model, MANIFEST_FILE)
-        return Path(snapshot_download(model, allow_patterns=["*.json", "*.onnx", "*.safetensors", "*.model", "*.txt"]))
+        return Path(
+            snapshot_download(model, allow_patterns=["*.json", "*.onnx", "*.safetensors", "*.model", "*.txt", "*.tsv"])
+        )
     except Exception as error:
         raise JointEDIError(
             f"{model} is no folder, and no JointEDI model on Hugging Face ({type(error).__name__}); check its name."

@@ -79,7 +79,7 @@ def with_server(app, scenario):
 @pytest.mark.filterwarnings("ignore:Sending a large body")
 def test_a_refusal_names_its_cause(request_options, status, cause):
     async def scenario(client):
-        response = await client.post("/v2/score", **request_options)
+        response = await client.post("/v3/score", **request_options)
         return response.status, (await response.json())["error"]
 
     answered, reason = with_server(create_app(FixedScorer(), WorkerSettings()), scenario)
@@ -111,7 +111,7 @@ def test_a_request_that_keeps_taking_the_worker_down_is_convicted():
                 await asyncio.to_thread(scorer.score, [ONE])
 
     app = web.Application()
-    app.router.add_post("/v2/score", hang_up)
+    app.router.add_post("/v3/score", hang_up)
     with_server(app, scenario)
 
 
@@ -142,7 +142,7 @@ def test_a_worker_whose_model_fails_on_anything_ends():
 from tests.agents.test_worker import ONE, FixedScorer, WorkerSettings, asdict, create_app, with_server
 (model := FixedScorer()).score = lambda _: 1 / 0
 request = {"candidates": [asdict(ONE)]}
-with_server(create_app(model, WorkerSettings()), lambda client: client.post("/v2/score", json=request))
+with_server(create_app(model, WorkerSettings()), lambda client: client.post("/v3/score", json=request))
 """
     result = subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True)
     assert (result.returncode, b"fails on any input" in result.stdout) == (1, True)

@@ -16,13 +16,13 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, features, log_odds_of
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
-from jointedi_core.neighbours import judge_candidates
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement
 from jointedi_training.datasets.dev_posts import DevPost
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.sources import ORDINARY_SOURCES
+from jointedi_training.evaluation.judged import judgements_of
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
 # Per 1,000 ordinary posts. The aim for each is 2; these leave room for posts that no one has looked at.
@@ -69,24 +69,24 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
         stream, benchmark, risk = (Calibrator() for _ in range(3))
         for standard, calibrator in zip(scorer.manifest.calibration.values(), (stream, benchmark, risk), strict=True):
             standard[language] = calibrator
-        stream.attack_offset = benchmark.attack_offset = _attack_offset(examples, _judged(scorer, examples))
+        stream.attack_offset = benchmark.attack_offset = _attack_offset(examples, judgements_of(scorer, examples))
         bare = [example.without_meanings() for example in examples]
-        benchmark.weights = _weights(bare, _judged(scorer, bare), lambda _: UNSEEN, ("bias", "model"))
+        benchmark.weights = _weights(bare, judgements_of(scorer, bare), lambda _: UNSEEN, ("bias", "model"))
 
         def other_uses(example: Example) -> Uses:
             """A row's own label must not be among its features."""
             own = _uses_of(example) if example in counted else UNSEEN
             return Uses(*np.subtract(scorer.term_uses.get(example.term, UNSEEN), own).tolist())
 
-        stream.weights = _weights(examples, _judged(scorer, examples), other_uses, Features._fields)
+        stream.weights = _weights(examples, judgements_of(scorer, examples), other_uses, Features._fields)
         if posts := [post for post in rows.ordinary if post.language == language]:
             _set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, stream, risk)
         else:
-            said = [judgement.score for judgement in _judged(scorer, examples)]
+            said = [judgement.score for judgement in judgements_of(scorer, examples)]
             curve = precision_recall_curve(said, [example.euphemistic for example in examples])
             stream.threshold = _bounded((point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold)
         for name, asked in (("stream", examples), ("benchmark", bare)):
-            labels = [judgement.label for judgement in _judged(scorer, asked)]
+            labels = [judgement.label for judgement in judgements_of(scorer, asked)]
             f1 = scores([example.label for example in asked], labels, joint=False).f1
             scorer.manifest.scores[f"dev_f1_{name}_{language}"] = round(f1, 4)
 
@@ -109,11 +109,6 @@ def _answer_each_once(scorer: CompactScorer) -> None:
         return np.stack([known[candidate] for candidate in candidates])
 
     scorer.use_outputs = remembered  # type: ignore[method-assign]
-
-
-def _judged(scorer: CompactScorer, examples: Sequence[Example]) -> list[Judgement]:
-    sentences = [example.candidate for example in examples]
-    return judge_candidates(scorer, sentences, lambda place: examples[place].window or sentences[place])
 
 
 def _attack_offset(examples: Sequence[Example], judgements: Sequence[Judgement]) -> float:

@@ -10,7 +10,7 @@ from jointedi_core.categories import CATEGORIES
 from jointedi_core.intents import STANCES
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 
-_KEY_PREFIX = b"jointedi:judgement:2:"
+_KEY_PREFIX = b"jointedi:judgement:3:"
 
 
 class Store(Protocol):

@@ -8,7 +8,7 @@ from jointedi_core.limits import WORKER_REQUEST_CANDIDATES
 from jointedi_core.scorer import Candidate, Judgement
 
 MODEL_PATH = "/v1/model"
-SCORE_PATH = "/v2/score"
+SCORE_PATH = "/v3/score"
 # Not 500, which any proxy may send: this says that the model ran and failed.
 MODEL_CRASHED = 422
 

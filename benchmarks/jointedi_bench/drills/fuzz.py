@@ -86,7 +86,7 @@ def fuzz_folding(rng: random.Random) -> None:
     for match in lexicon.matcher.examine(text).matches:
         if not 0 <= match.start < match.end <= len(text):
             raise AssertionError(f"{match.start} to {match.end} is no span of {text!r}")
-        match.candidate(text)
+        match.question(text).in_sentence()
 
 
 TARGETS: dict[str, Callable[[random.Random], None]] = {"reader": fuzz_reader, "folding": fuzz_folding}

@@ -18,11 +18,12 @@ from jointedi_training.building import plan
 from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain
 from jointedi_training.building.stages import digest_of, staged
 from jointedi_training.datasets.corpus import CORPUS, TRAINING_LABELS
+from jointedi_training.datasets.sources import BARRED_POSTS
 from jointedi_training.datasets.splits import gather
 from jointedi_training.loop import side_by_side
 
 _TRAINING_DATA = ("stream/pool-*.jsonl", "stream/train.jsonl", "open/*", "dog-whistle-uses.jsonl")
-_TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS)
+_TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS, BARRED_POSTS.name)
 
 
 def make_model(

@@ -9,9 +9,7 @@ FIRST_FOLDER = "jointedi_core/models/bundled"
 WINDOW = 24
 
 # Those encoders, taught today's labels. It is the first teacher, reads the meanings for all, and begins the student.
-TUTOR = Recipe(
-    FIRST_COMMIT, WINDOW, epochs=2, batch_size=64, learning_rate=1.5e-4, warmup=0.05, averaged=0.3, padded=0.2
-)
+TUTOR = Recipe(FIRST_COMMIT, WINDOW, epochs=1, batch_size=64, learning_rate=2e-4, warmup=0.05, averaged=0.3, padded=0.2)
 
 
 def _adapter(backbone: str) -> Recipe:
@@ -26,5 +24,5 @@ ADAPTERS: dict[Language, dict[str, Recipe]] = {
 ADAPTERS_WRITTEN_SHARE = 0.5
 
 STUDENT = Recipe(
-    "tutor", WINDOW, epochs=4, batch_size=96, learning_rate=2.5e-4, warmup=0.03, averaged=0.25, padded=0.35
+    "tutor", WINDOW, epochs=3, batch_size=96, learning_rate=2.5e-4, warmup=0.03, averaged=0.25, padded=0.35
 )

@@ -35,9 +35,10 @@ def fit_screen(splits: Splits, language: Language, ordinary: Sequence[str]) -> d
     rng = random.Random(0)
     labelled = [*splits.risk, *filter(None, map(as_sentence, splits.written + splits.real))]
     at_risk = {e.candidate.term for e in labelled if e.candidate.asks_risk and is_risk(e.stances)}
-    # Denials and jokes are left out: they are for the model to tell, and would cost the screen its best words.
+    # They count for little beside a statement of risk: denials and jokes are for the model to tell.
+    others = [e.candidate.term for e in labelled if e.candidate.asks_risk and not is_risk(e.stances)]
     posts = rng.sample(splits.unlabelled, min(len(splits.unlabelled), _RANDOM_SENTENCES))
-    others = [any_sentence(post.text, rng).candidate.term for post in posts]
+    others += [any_sentence(post.text, rng).candidate.term for post in posts]
     weights = _fitted([_runs_in(text, language) for text in sorted(at_risk)], [_runs_in(t, language) for t in others])
 
     screen = RiskScreen(weights)

@@ -20,10 +20,12 @@ def with_adapter(network: CompactNetwork) -> CompactNetwork:
     config = LoraConfig(r=_RANK, lora_alpha=2 * _RANK, target_modules=targets, layers_to_transform=layers)
     inject_adapter_in_model(config, network.encoder)
     if mixed_precision(network.head.weight.device)._enabled:
-        # Autocast would otherwise convert every frozen matrix at every step.
+        # Autocast would otherwise convert every frozen matrix at every step, and peft every input and back.
         for module in network.modules():
             if isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
                 module.to(torch.bfloat16)
+            elif hasattr(module, "lora_A"):
+                setattr(module, "cast_input_dtype_enabled", False)  # noqa: B010
     return network
 
 

@@ -19,8 +19,7 @@ from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.manifest import Manifest
 from jointedi_training.compact.teachers import Teacher
 from jointedi_training.datasets.example import UNSURE, Example
-from jointedi_training.evaluation.judged import judge_examples, labels_of
-from jointedi_training.evaluation.metrics import detection_macro_f1
+from jointedi_training.evaluation.judged import macro_f1
 from jointedi_training.recipe import Recipe
 
 # How sure a label is taken to be.
@@ -99,7 +98,7 @@ class CompactLearner:
         model = LanguageModel(self._encoder, TorchRunner(self.network))
         manifest = Manifest(architecture="compact", parent="", window=self._recipe.window)
         dev = [example.without_meanings() for example in self._dev] if self._reader_of_meanings else self._dev
-        return detection_macro_f1(*labels_of(judge_examples(CompactScorer(lambda _: model, manifest, {}), dev)))
+        return macro_f1(CompactScorer(lambda _: model, manifest, {}), dev)
 
     def _loss(self, batch: Sequence[Example], meanings: list[str], said: _Answers) -> torch.Tensor:
         taught = self._taught(batch, meanings)

@@ -105,11 +105,9 @@ class Mixture:
             return example
         if example.euphemistic and self._everyday_terms and rng.random() < _RENAMED:
             # Tomorrow's code is some other everyday word in the same place, so the place must be enough.
-            example = in_either_view(example, rng)
-            return replace(example, candidate=replace(example.candidate, term=rng.choice(self._everyday_terms)))
+            return example.changed(term=rng.choice(self._everyday_terms))
         if self._language == "zh" and len(term) > 1 and rng.random() < _CLOAKED:
-            example = in_either_view(example, rng)
-            return replace(example, candidate=replace(example.candidate, typed_as=self._cloaked(term, rng)))
+            return example.changed(typed_as=self._cloaked(term, rng))
         return example
 
     def _out_of_place(self, rng: random.Random) -> Example:

@@ -15,9 +15,9 @@ from jointedi_training.datasets.spans import LabelledSpan, example_of
 from jointedi_training.datasets.splits import Splits
 
 # For each labelled example.
-_VARIATIONS = 0.5
+_VARIATIONS = 0.35
 _REAL_SENTENCES = 0.08
-_MOST_MATCHES_OF_A_TERM = 40
+_MOST_MATCHES_OF_A_TERM = 30
 _POSTS_READ_FOR_WORDS = 10_000
 
 

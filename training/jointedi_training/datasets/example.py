@@ -1,7 +1,7 @@
 """The unit of training and evaluation."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from jointedi_core.categories import LITERAL
 from jointedi_core.scorer import Candidate
@@ -36,10 +36,12 @@ class Example:
     def euphemistic(self) -> bool:
         return self.label not in (LITERAL, UNSURE)
 
+    def changed(self, **changes: Any) -> Self:
+        """With those fields of its candidate changed, in the sentence and in the window alike."""
+        window = self.window and replace(self.window, **changes)
+        return replace(self, candidate=replace(self.candidate, **changes), window=window)
+
     def without_meanings(self) -> Self:
         """As `classify` asks, for which a plain name is no euphemism."""
         label = LITERAL if self.plain and self.euphemistic else self.label
-        candidate, window = (
-            each and replace(each, meanings=(), listed_as="") for each in (self.candidate, self.window)
-        )
-        return replace(self, candidate=candidate or self.candidate, window=window, label=label)
+        return replace(self.changed(meanings=(), listed_as=""), label=label)

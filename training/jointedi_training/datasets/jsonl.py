@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 from jointedi_core.categories import Language
 from jointedi_core.errors import JointEDIError
+
+Row = TypeVar("Row")
 
 
 def data_file(data: Path, name: str) -> Path:
@@ -19,6 +21,11 @@ def data_file(data: Path, name: str) -> Path:
 def read_jsonl(data: Path, name: str) -> Iterator[dict[str, Any]]:
     with data_file(data, name).open("rb") as file:
         yield from (orjson.loads(line) for line in file if line.strip())
+
+
+def half_of(rows: list[Row], part: str) -> list[Row]:
+    """Of a set in `checks`. The first, third, fifth and so on were read for terms, so only the others can test."""
+    return rows[part == "test" :: 2]
 
 
 def read_pool(data: Path, language: Language) -> dict[str, str]:

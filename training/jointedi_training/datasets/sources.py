@@ -12,6 +12,8 @@ from jointedi_training.datasets.jsonl import data_file, read_jsonl
 Part = Literal["train", "dev", "test"]
 WRITTEN = "written"
 OWN = "own"
+# They may speak sexually of minors, so nothing reads them.
+BARRED_POSTS = Path(__file__).parents[1] / "corpus" / "barred-posts.txt"
 SUPPORT_FORUM = "support-forum"
 
 
@@ -92,4 +94,5 @@ def public_posts(data: Path) -> dict[str, PublicPost]:
         posts.append(PublicPost(row["id"], row["text"], "en", SUPPORT_FORUM, part, at_risk=row["severity"] > 0))
     for number, row in enumerate(read_jsonl(data, "dog-whistle-uses.jsonl")):
         posts.append(PublicPost(f"whistle-{number}", row["text"], "en", "whistle", part_of(row["text"])))
-    return {post.id: post for post in posts}
+    barred = set(BARRED_POSTS.read_text(encoding="utf-8").split())
+    return {post.id: post for post in posts if post.id not in barred}

@@ -17,6 +17,7 @@ from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_core.limits import DISCOVERY_CHARACTERS
+from jointedi_core.neighbours import judge
 from jointedi_core.policy import Policy
 from jointedi_core.scorer import Candidate, Scorer
 from jointedi_core.text.characters import legible
@@ -92,7 +93,7 @@ def _known_matches(words: Words, lexicon: Lexicon) -> defaultdict[str, list[tupl
 
 def _seeds(words: Words, matches: list[tuple[int, Match]], category: str, scorer: Scorer) -> Uses:
     """Where known terms stand in their coded sense."""
-    judgements = scorer.score([match.candidate(words.texts[post]) for post, match in matches])
+    judgements = judge(scorer, [match.question(words.texts[post]) for post, match in matches])
     decisions = map(Policy().decide, (match for _, match in matches), judgements)
     coded = [found for found, d in zip(matches, decisions, strict=True) if d.flagged and d.entry.category == category]
     starts = [words.position_of(post, match.start) for post, match in coded]

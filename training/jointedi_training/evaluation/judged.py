@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from jointedi_core.categories import LITERAL
-from jointedi_core.scorer import Candidate, Scorer
+from jointedi_core.neighbours import judge_candidates
+from jointedi_core.scorer import Candidate, Judgement, Scorer
 from jointedi_training.datasets.example import Example
 from jointedi_training.evaluation.metrics import (
     Bin,
     CurvePoint,
     calibration_bins,
+    detection_macro_f1,
     f1_interval,
     point_for_precision,
     precision_recall_curve,
@@ -24,8 +26,18 @@ def in_context(candidate: Candidate) -> str:
     return f"{candidate.before}[{candidate.term}]{candidate.after}"
 
 
+def judgements_of(scorer: Scorer, examples: Sequence[Example]) -> list[Judgement]:
+    """As in the stream: by the sentence, and by the window where an example has one."""
+    sentences = [example.candidate for example in examples]
+    return judge_candidates(scorer, sentences, lambda place: examples[place].window or sentences[place])
+
+
+def macro_f1(scorer: Scorer, examples: Sequence[Example]) -> float:
+    return detection_macro_f1(*labels_of(judge_examples(scorer, examples)))
+
+
 def judge_examples(scorer: Scorer, examples: Sequence[Example]) -> list[Judged]:
-    judgements = scorer.score([example.candidate for example in examples])
+    judgements = judgements_of(scorer, examples)
     return [
         Judged(in_context(example.candidate), example.label, judgement.label, judgement.score)
         for example, judgement in zip(examples, judgements, strict=True)

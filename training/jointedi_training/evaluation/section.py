@@ -7,7 +7,21 @@ from jointedi_core.categories import LITERAL
 from jointedi_core.intents import STANCES, intent_of
 
 SectionName = Literal[
-    "checks", "stream", "cases", "priority", "identity", "new-terms", "calibration", "cloaking", "bme", "discovery"
+    "checks",
+    "risk",
+    "behaviour",
+    "neighbours",
+    "classify",
+    "dialect",
+    "stream",
+    "cases",
+    "priority",
+    "identity",
+    "new-terms",
+    "calibration",
+    "cloaking",
+    "bme",
+    "discovery",
 ]
 _SHOWN = ("context", "truth", "said", "score")
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese"}

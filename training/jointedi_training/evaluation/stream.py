@@ -12,7 +12,7 @@ from jointedi_core.post import Post
 from jointedi_training.datasets.corpus import corpus_lines
 from jointedi_training.datasets.dev_posts import labelled_ordinary_posts
 from jointedi_training.datasets.example import UNSURE
-from jointedi_training.datasets.jsonl import read_jsonl
+from jointedi_training.datasets.jsonl import half_of, read_jsonl
 from jointedi_training.datasets.sources import Part
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.datasets.splits import stream_dev_spans
@@ -36,15 +36,15 @@ def stream_section(detector: Detector, data: Path, languages: Sequence[Language]
     for language in languages:
         posts = [post for post in ordinary if post.language == language]
         judged = zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True)
-        flags = [(flag, post.labels_at(flag.start, flag.end)) for post, own in judged for flag in own]
-        false = [flag for flag, labels in flags if labels <= {LITERAL}]
+        flags = [(flag, post) for post, own in judged for flag in own]
+        false = [flag for flag, post in flags if post.is_false_flag(flag.start, flag.end, flag.severity)]
         due = [mark for mark in marks if language_of(mark.text) == language and mark.label not in (LITERAL, UNSURE)]
         missed = [mark for mark, hit in zip(due, caught(detector, due), strict=True) if not hit]
         section.figures[language] = {
             "posts": len(posts),
             "flags": len(flags),
             "false_flags": len(false),
-            "false_for_want_of_a_label": sum(not labels for _, labels in flags),
+            "false_for_want_of_a_label": sum(not post.labels_at(flag.start, flag.end) for flag, post in flags),
             "false_flags_per_1000": 1000 * len(false) / max(1, len(posts)),
             "marks": len(due),
             "recall": 1 - len(missed) / max(1, len(due)),
@@ -77,8 +77,8 @@ def identity_section(detector: Detector, data: Path, languages: Sequence[Languag
     return section
 
 
-def cloaking_section(detector: Detector, data: Path) -> Section:
-    posts = list(read_jsonl(data, "cloaked-zh.jsonl"))
+def cloaking_section(detector: Detector, data: Path, part: Part) -> Section:
+    posts = half_of(list(read_jsonl(data, "cloaked-zh.jsonl")), part)
     plain = flags_by_text(detector, [post["plain"] for post in posts])
     caught = [post for post, flags in zip(posts, plain, strict=True) if flags]
     kept = {
@@ -88,7 +88,7 @@ def cloaking_section(detector: Detector, data: Path) -> Section:
     row = [str(len(posts)), str(len(caught)), *(f"{share:.1%}" for share in kept.values())]
     header = ["posts", "flagged when plain", "still, with homophones", "still, with emoji"]
     figures = {"posts": len(posts), "flagged_plain": len(caught), **kept}
-    return Section("cloaking", figures, [Table("Chinese posts in disguise", header, [row])])
+    return Section("cloaking", figures, [Table(f"Chinese posts in disguise, {part} half", header, [row])])
 
 
 def _as_false(flag: Flag) -> Judged:

@@ -10,8 +10,10 @@ from jointedi_training.datasets.bme import bme_examples
 from jointedi_training.datasets.sources import Part
 from jointedi_training.datasets.spans import stream_examples
 from jointedi_training.datasets.splits import stream_dev_spans
+from jointedi_training.evaluation.behaviour import behaviour_section, neighbours_section
 from jointedi_training.evaluation.benchmark import benchmark_section
 from jointedi_training.evaluation.cases import cases_section
+from jointedi_training.evaluation.classify import classify_section
 from jointedi_training.evaluation.discovery import discovery_section
 from jointedi_training.evaluation.judged import bins_of, judge_examples, threshold_section
 from jointedi_training.evaluation.metrics import calibration_error
@@ -19,6 +21,7 @@ from jointedi_training.evaluation.new_terms import new_terms_section
 from jointedi_training.evaluation.own_labels import threshold_groups
 from jointedi_training.evaluation.priority import priority_section
 from jointedi_training.evaluation.recall import checks_section
+from jointedi_training.evaluation.risk import dialect_section, risk_section
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, SectionName, Table
 from jointedi_training.evaluation.stream import cloaking_section, identity_section, stream_section
 
@@ -34,14 +37,19 @@ def evaluate_on_data(
     trained_on = str(manifest.training_settings.get("languages", " ".join(LANGUAGES))).split()
     languages = [each for each in LANGUAGES if each in trained_on or manifest.architecture == "compact"]
     parts: dict[SectionName, Callable[[], Section]] = {
-        "checks": lambda: checks_section(detector, data),
+        "checks": lambda: checks_section(detector, data, split),
+        "risk": lambda: risk_section(detector, data, split),
+        "behaviour": lambda: behaviour_section(detector),
+        "neighbours": lambda: neighbours_section(detector, data, languages, split),
+        "classify": lambda: classify_section(detector, data, languages, split),
+        "dialect": lambda: dialect_section(detector, data, split),
         "stream": lambda: stream_section(detector, data, languages, split),
         "cases": lambda: cases_section(detector, languages, split),
         "priority": lambda: priority_section(detector, data, split),
         "identity": lambda: identity_section(detector, data, languages),
         "new-terms": lambda: new_terms_section(detector, data, languages, split),
         "calibration": lambda: _calibration_section(detector, data, languages),
-        "cloaking": lambda: cloaking_section(detector, data),
+        "cloaking": lambda: cloaking_section(detector, data, split),
         "bme": lambda: benchmark_section(detector.scorer, data, languages, split),
         "discovery": lambda: discovery_section(detector, data),
     }
