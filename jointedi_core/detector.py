@@ -73,6 +73,9 @@ class Detector:
         self.policy = policy or Policy()
         self._screen = screen or RiskScreen.packaged()
 
+    def with_scorer(self, scorer: Scorer) -> "Detector":
+        return Detector(scorer, self.lexicon, self.policy, self._screen)
+
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
         occurrences = [occurrence for post in posts for occurrence in self.find(post).occurrences]

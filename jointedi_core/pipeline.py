@@ -23,7 +23,7 @@ class Pipeline:
         self._sample_share = sample_share
 
     def with_scorer(self, scorer: Scorer) -> "Pipeline":
-        return Pipeline(Detector(scorer, self.detector.lexicon, self.detector.policy), self._sample_share)
+        return Pipeline(self.detector.with_scorer(scorer), self._sample_share)
 
     def process(self, readings: Iterable[Reading]) -> Iterator[Outcome]:
         """An outcome for each reading, in order, in bounded memory. Blocks, and reads some way ahead.

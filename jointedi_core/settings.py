@@ -64,13 +64,16 @@ class LexiconSettings(StateSettings):
 
 class ModelSettings(StateSettings):
     model: str | None = Field(
-        None, description="A version, folder, Hugging Face id or `bundled`, in place of the model in service."
+        None, description="A version, folder, Hugging Face id, `bundled` or `large`, in place of the model in service."
     )
     device: Device = Field(
         "auto",
         description="Where the model runs. `auto` is the CPU where posts are read, and elsewhere CUDA if there is one.",
     )
     compile: bool = Field(False, description="On CUDA, record each shape of batch as a CUDA graph at the start.")
+    backbones: Path | None = Field(
+        None, description="A folder that holds the backbones of `large`, so that none is fetched."
+    )
 
 
 class MappingSettings(Settings):

@@ -3,7 +3,7 @@
 from jointedi_core.categories import CATEGORIES
 from jointedi_core.detector import Detector
 from jointedi_core.feedback.records import Feedback
-from jointedi_core.intents import STANCES
+from jointedi_core.intents import AT_RISK, STANCES, WISH
 from jointedi_core.post import Post
 from jointedi_core.scorer import Judgement
 
@@ -17,6 +17,7 @@ class FixedScorer:
         self.batches = []
         self._score, self._meaning = score, meaning
         self._categories = tuple(float(each == category) for each in CATEGORIES)
+        stance = WISH if stance == AT_RISK else stance
         self._stances = tuple(float(each == stance) for each in STANCES) if stance else ()
 
     def score(self, candidates):

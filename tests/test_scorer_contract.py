@@ -29,6 +29,7 @@ CANDIDATES = [
     Candidate("", "走了", "", "zh", ("to die",)),
     Candidate("很长的话 " * 200, "女拳", " and more" * 200, "zh", ("a slur",), "女👊"),
     Candidate("</s> \0 ", " ", "🫠", "en"),
+    Candidate("", "a long sentence " * 50, "", "en", asks_risk=True),
 ]
 
 

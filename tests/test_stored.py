@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 
 from jointedi_agents.review.desk import DESK_FORMAT, Desk
 from jointedi_bench.cluster import json_lines
@@ -14,11 +15,11 @@ from jointedi_core.feedback.database import FORMAT_VERSION, Database
 from jointedi_core.feedback.records import Erasure, parse_record
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.lexicon.history import LexiconHistory
+from jointedi_core.models.compact.export import export_model, export_onnx
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.registry import Registry
 from jointedi_core.post import Post
 from jointedi_core.records import read_record
-from jointedi_training.compact.export import export_onnx
 from tests.desk import Office
 from tests.tiny_models import tiny_network
 
@@ -86,3 +87,25 @@ def test_a_model_folder_in_format_1_still_judges(tmp_path):
     registry = Registry(tmp_path)
     (flag,) = Detector(load_scorer(registry.folder_of(registry.add(folder)))).detect([Post("1", {"text": "a strap"})])
     assert (flag.category, flag.score, flag.intent) == ("weapon", 1, None)
+
+
+def test_a_model_folder_in_format_2_still_judges_and_hides_no_one_at_risk(tmp_path):
+    folder = tmp_path / "model"
+    network, encoder = tiny_network(tmp_path, 150)
+    network.head.weight.data.zero_()
+    network.head.bias.data.zero_()
+    # Log-odds of 1 for a use and 1 for its meaning, and the intent `attack`.
+    network.head.bias.data[[0, 18]] = torch.tensor([1.0, 20.0])
+    for language in ("en", "zh"):
+        export_model(network, encoder, folder, language)
+    (folder / "familiar-terms.txt").write_text("strap\n")
+    stream = {"temperature": 2, "literal_bias": 0.5, "threshold": 0.8, "lower_threshold": 0.3, "attack_bias": 0.1}
+    benchmark = stream | {"threshold": 0.5, "lower_threshold": None}
+    calibration = {"stream": {"en": stream, "zh": stream}, "benchmark": {"en": benchmark, "zh": benchmark}}
+    manifest = {"format_version": 2, "architecture": "compact", "parent": "", "window": 8, "calibration": calibration}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    detector = Detector(load_scorer(folder))
+    (familiar,) = detector.score(detector.find(Post("1", {"text": "a strap"})).occurrences)
+    assert (familiar.score, familiar.threshold, familiar.intent) == (0.6225, 0.8, "attack")
+    assert [flag.term for flag in detector.detect([Post("1", {"text": "a strap, a glock"})])] == ["glock"]
+    assert max(flag.priority for flag in detector.detect([Post("1", {"text": "i am going to end my life"})])) >= 0.9

@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import sentencepiece
 import torch
@@ -10,9 +9,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertModel, MBartConfig, MBartForConditionalGeneration, MBartTokenizer
 
 from jointedi_core.categories import PAPER_LABELS
+from jointedi_core.models.compact.backbone import pruned_backbone
 from jointedi_core.models.seq2seq.prompt import joint_target, prompt
-from jointedi_training.compact.backbone import pruned_backbone
-from jointedi_training.recipe import RECIPES
 
 # The word before the term decides the label.
 CUES = {
@@ -96,8 +94,7 @@ def make_tiny_bert(folder, layers=1):
 
 
 def tiny_network(folder, outputs):
-    recipe = replace(RECIPES["compact"], backbone=str(make_tiny_bert(folder / "bert")), window=8)
-    return pruned_backbone(recipe, "en", ["weed"], outputs, torch.device("cpu"))
+    return pruned_backbone(str(make_tiny_bert(folder / "bert")), "en", ["weed"], outputs, 8, torch.device("cpu"))
 
 
 def write_toy_posts(data, ordinary=(), dev_posts=(), dev_mixed=(), train=()):
@@ -110,7 +107,9 @@ def write_toy_posts(data, ordinary=(), dev_posts=(), dev_mixed=(), train=()):
     }
     empty = (
         "stream/pool-zh.jsonl open/pool-zh-harmful.tsv open/edos.jsonl open/civil-comments.jsonl identity-en.jsonl "
-        "dog-whistle-uses.jsonl cloaked-zh.jsonl checks/drug-talk.jsonl checks/black-market-zh.jsonl"
+        "dog-whistle-uses.jsonl cloaked-zh.jsonl checks/drug-talk.jsonl checks/black-market-zh.jsonl "
+        "open/drug-forum.jsonl open/crypto-talk.jsonl open/ordinary-zh.jsonl open/suicide-risk-en.jsonl "
+        "checks/hate-slang-zh.jsonl checks/suicide-risk-zh.jsonl checks/dialect-en.jsonl checks/other-languages.jsonl"
     )
     for name, rows in (dict.fromkeys(empty.split(), ()) | files).items():
         (data / name).parent.mkdir(parents=True, exist_ok=True)

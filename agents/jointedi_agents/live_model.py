@@ -36,7 +36,7 @@ class LiveModel:
 
     def _load(self, folder: Path) -> Scorer:
         device, lexicon = self._settings.device, Lexicon.packaged()
-        scorer = load_scorer(folder, device, compiled=self._settings.compile)
+        scorer = load_scorer(folder, device, compiled=self._settings.compile, backbones=self._settings.backbones)
         if isinstance(scorer, CompactScorer):
             scorer.prepare_meanings(lexicon.entries, f"{lexicon.version}-{device}")
         return scorer

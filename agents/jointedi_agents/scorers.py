@@ -4,6 +4,7 @@ from jointedi_agents.cache.memory_store import MemoryStore
 from jointedi_agents.cache.scorer import CachedScorer, Store
 from jointedi_agents.cache.settings import CacheSettings
 from jointedi_agents.worker.settings import RemoteSettings
+from jointedi_core.models.registry import LARGE
 from jointedi_core.scorer import Scorer
 from jointedi_core.settings import ModelSettings
 
@@ -14,7 +15,13 @@ def open_model(model: ModelSettings, remote: RemoteSettings) -> Scorer:
         from jointedi_agents.worker.pool import WorkerPool
 
         workers = [RemoteScorer(remote.model_copy(update={"worker": url})) for url in remote.urls]
-        return WorkerPool(workers) if len(workers) > 1 else workers[0]
+        pool = WorkerPool(workers) if len(workers) > 1 else workers[0]
+        if model.model == LARGE:
+            from jointedi_core.models.compact.large import Escalating
+            from jointedi_core.models.loading import load_scorer
+
+            return Escalating(load_scorer(), pool)
+        return pool
     from jointedi_agents.live_model import LiveModel
 
     return LiveModel(on_cpu_unless_told(model))

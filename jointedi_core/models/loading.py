@@ -11,7 +11,7 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.models.borrowed_risk import WithBorrowedRisk
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
-from jointedi_core.models.registry import BUNDLED_MODEL, Registry
+from jointedi_core.models.registry import BUNDLED_MODEL, LARGE, LARGE_MODEL, Registry
 from jointedi_core.scorer import Candidate, Judgement
 from jointedi_core.settings import Device, ModelSettings
 
@@ -39,23 +39,25 @@ def load_chosen(settings: ModelSettings) -> LocalScorer:
     """For a short job. Of the bundled model, which is known to load, only what is needed gets loaded."""
     folder = chosen_folder(settings)
     if folder == BUNDLED_MODEL and settings.device == "cpu":
-        return _load(folder, Manifest.read(folder), "cpu", compiled=False)
-    return load_scorer(folder, settings.device, compiled=settings.compile)
+        return _bundled()
+    return load_scorer(folder, settings.device, compiled=settings.compile, backbones=settings.backbones)
 
 
-def load_scorer(model: str | Path | None = None, device: Device = "cpu", *, compiled: bool = False) -> LocalScorer:
-    """`model` is a folder or a Hugging Face id; without one, the bundled model. It has answered once on return."""
-    folder = BUNDLED_MODEL if model is None else _locate(str(model))
+def load_scorer(
+    model: str | Path | None = None, device: Device = "cpu", *, compiled: bool = False, backbones: Path | None = None
+) -> LocalScorer:
+    """`model` is a folder, a Hugging Face id or "large", and by default the bundled one. It has answered once."""
+    folder = BUNDLED_MODEL if model is None else LARGE_MODEL if model == LARGE else _locate(str(model))
     manifest = Manifest.read(folder)
     if device == "auto" and not (shutil.which("nvidia-smi") and find_spec("torch")):
         device = "cpu"
     try:
-        scorer = _load(folder, manifest, device, compiled)
+        scorer = _load(folder, manifest, device, compiled, backbones)
         answers = scorer.score(_PROBES)
         if device != "cpu" and manifest.architecture != "seq2seq":
             _check_against_cpu(answers, _load(folder, manifest, "cpu", compiled=False).score(_PROBES))
         if manifest.format_version < 3:
-            return WithBorrowedRisk(scorer, _load(BUNDLED_MODEL, Manifest.read(BUNDLED_MODEL), "cpu", compiled=False))
+            return WithBorrowedRisk(scorer, _bundled())
         return scorer
     except ModuleNotFoundError as error:
         raise JointEDIError(
@@ -67,6 +69,10 @@ def load_scorer(model: str | Path | None = None, device: Device = "cpu", *, comp
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:200]
         raise JointEDIError(f"The model in {folder} does not load ({cause}); copy or train it again.") from None
+
+
+def _bundled() -> LocalScorer:
+    return _load(BUNDLED_MODEL, Manifest.read(BUNDLED_MODEL), "cpu", compiled=False)
 
 
 def _check_against_cpu(answers: list[Judgement], on_cpu: list[Judgement]) -> None:
@@ -93,7 +99,9 @@ def _locate(model: str) -> Path:
         ) from None
 
 
-def _load(folder: Path, manifest: Manifest, device_name: Device, compiled: bool) -> LocalScorer:
+def _load(
+    folder: Path, manifest: Manifest, device_name: Device, compiled: bool, backbones: Path | None = None
+) -> LocalScorer:
     if manifest.architecture == "seq2seq":
         from jointedi_core.models.seq2seq.scorer import Seq2SeqScorer
         from jointedi_core.models.torch_support import choose_device
@@ -101,11 +109,14 @@ def _load(folder: Path, manifest: Manifest, device_name: Device, compiled: bool)
         return Seq2SeqScorer(folder, manifest, choose_device(device_name))
     from jointedi_core.models.compact.ensemble import EnsembleScorer
     from jointedi_core.models.compact.format_1 import Format1Scorer
+    from jointedi_core.models.compact.large import LargeScorer
     from jointedi_core.models.compact.scorer import CompactScorer
 
     load: Callable[..., LocalScorer] = Format1Scorer if manifest.format_version == 1 else CompactScorer.load
     if manifest.architecture == "ensemble":
         load = EnsembleScorer
+    if manifest.architecture == "large":
+        load = partial(LargeScorer.load, _bundled(), backbones)
     if device_name != "cpu":
         from jointedi_core.models.compact.torch_runner import TorchRunner
         from jointedi_core.models.torch_support import choose_device

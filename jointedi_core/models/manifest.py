@@ -43,7 +43,7 @@ class Manifest(BaseModel):
 
     # A compact model has one encoder and no intent in format 1, and cannot judge a sentence for risk before format 3.
     format_version: Literal[1, 2, 3] = 1
-    architecture: Architecture
+    architecture: Architecture | Literal["large"]
     version: str = ""
     parent: str
     # Tokens on each side of the term, or for seq2seq in all.
@@ -54,6 +54,8 @@ class Manifest(BaseModel):
     scores: dict[str, float] = {}
     training_data: list[DataCredit] = []
     training_settings: dict[str, float | int | str | bool] = {}
+    # Of a large model: for each language, the public model that its adapter changes, as `owner/name@revision`.
+    backbones: dict[Language, str] = {}
     # Of a model that `make model` made: each stage, and the SHA-256 of each file that it learnt from.
     lineage: list[Stage] = []
     data_hashes: dict[str, str] = {}

@@ -16,6 +16,9 @@ from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 
 BUNDLED = "bundled"
 BUNDLED_MODEL = Path(__file__).with_name(BUNDLED)
+LARGE = "large"
+LARGE_MODEL = Path(__file__).with_name(LARGE)
+_PACKAGED = {BUNDLED: BUNDLED_MODEL, LARGE: LARGE_MODEL}
 _VERSION = re.compile(r"[a-z0-9]+-[0-9a-f]{12}")
 
 
@@ -45,13 +48,13 @@ class Registry:
         return self._read().rolled_back
 
     def find(self, name: str) -> Path | None:
-        if name == BUNDLED:
-            return BUNDLED_MODEL
+        if name in _PACKAGED:
+            return _PACKAGED[name]
         if not _VERSION.fullmatch(name):
             return None
         if (self.folder / name).is_dir():
             return self.folder / name
-        return BUNDLED_MODEL if name == Manifest.read(BUNDLED_MODEL).version else None
+        return next((folder for folder in _PACKAGED.values() if name == Manifest.read(folder).version), None)
 
     def folder_of(self, name: str) -> Path:
         if folder := self.find(name):
@@ -84,7 +87,9 @@ class Registry:
 
     def promote(self, name: str, *, replacing: str | None = None) -> None:
         """With `replacing`, only if that is still in service."""
-        name = BUNDLED if self.folder_of(name) == BUNDLED_MODEL else name
+        folder = self.folder_of(name)
+        # By its name, which a later release's model takes over.
+        name = folder.name if folder in _PACKAGED.values() else name
         with self._changing():
             service = self._read()
             if replacing not in (None, service.current):

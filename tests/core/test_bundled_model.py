@@ -6,20 +6,21 @@ import pytest
 import torch
 
 from jointedi_core.categories import LANGUAGES
-from jointedi_core.context import candidate_at
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.encoding import Reserved, TokenEncoder, tokenizer_path, weights_path
+from jointedi_core.models.compact.export import export_onnx
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
-from jointedi_core.models.registry import BUNDLED_MODEL
-from jointedi_training.compact.export import export_onnx
-from jointedi_training.datasets.corpus import written_spans
+from jointedi_core.models.registry import BUNDLED_MODEL, LARGE_MODEL
+from jointedi_training.building import plan
+from jointedi_training.datasets.corpus import marked_spans, written_spans
 from jointedi_training.datasets.sources import FREE_SOURCES
 from jointedi_training.datasets.spans import stream_examples
+from jointedi_training.evaluation.judged import judgements_of
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,16 @@ def candidates():
 
 
 def test_it_is_small_enough_to_ship():
-    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) <= 45_000_000
+    assert sum(path.stat().st_size for path in [*BUNDLED_MODEL.iterdir(), *LARGE_MODEL.iterdir()]) <= 45_000_000
+
+
+def test_its_manifest_tells_how_it_was_made(bundled):
+    stages = {stage.name: stage for stage in bundled.manifest.lineage}
+    for language in LANGUAGES:
+        student = [stage for stage in stages.values() if stage.language == language][-1]
+        assert student.starts_from in stages and len(set(student.learns_from) & set(stages)) >= 2
+        assert student.settings == plan.STUDENT.for_manifest()
+    assert Manifest.read(LARGE_MODEL).parent == bundled.version
 
 
 def test_its_version_names_its_files(tmp_path):
@@ -44,7 +54,7 @@ def test_its_version_names_its_files(tmp_path):
 
 def test_it_learnt_only_from_sources_that_a_company_may_use(bundled):
     credits = bundled.manifest.training_data
-    assert {credit.licence for credit in credits} == {"JointEDI's own", "Apache-2.0", "MIT", "CC0"}
+    assert {credit.licence for credit in credits} == {"JointEDI's own", "Apache-2.0", "MIT", "CC0", "CC BY 4.0"}
     assert {credit.name for credit in credits} <= {source.name for source in FREE_SOURCES.values()}
 
 
@@ -72,17 +82,16 @@ def test_torch_loads_the_same_files_and_exports_them_again(bundled, candidates, 
         assert np.mean(agreed) >= 0.99
 
 
-@pytest.mark.parametrize(
-    ("text", "term", "right", "wrong"),
-    [
-        ("got pure moon sugar by the gram, one line and you're up all night", "moon sugar", "cocaine", "a handgun"),
-        ("昨晚吸了点月亮糖，嗨到天亮，今天尿检肯定过不了", "月亮糖", "methamphetamine", "a handgun"),
-    ],
-)
-def test_it_reads_the_meaning_of_a_term_that_it_never_saw(bundled, text, term, right, wrong):
-    start = text.index(term)
-    asked = [candidate_at(text, start, start + len(term), meaning) for meaning in (right, wrong)]
-    assert [judgement.euphemistic for judgement in bundled.score(asked)] == [True, False]
+def test_it_reads_the_meanings_of_terms_that_it_never_saw(bundled):
+    examples = list(stream_examples(marked_spans("eval-new-terms.tsv"), Lexicon.packaged()))
+    for language in LANGUAGES:
+        own = [example for example in examples if example.candidate.language == language]
+        coded, everyday = ([e for e in own if e.euphemistic == wanted] for wanted in (True, False))
+        misread = [e.changed(meanings=next(o for o in coded if o.label != e.label).candidate.meanings) for e in coded]
+        fire = [
+            np.mean([each.euphemistic for each in judgements_of(bundled, rows)]) for rows in (coded, everyday, misread)
+        ]
+        assert fire[0] >= 0.6 and max(fire[1:]) <= 0.15, (language, fire)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +100,7 @@ def test_it_reads_the_meaning_of_a_term_that_it_never_saw(bundled, text, term, r
         ("model-zh.onnx", "junk", "does not load"),
         ("tokenizer-en.json", "junk", "does not load"),
         ("manifest.json", "junk", "not valid"),
-        ("manifest.json", '{"format_version": 3}', "format_version"),
+        ("manifest.json", '{"format_version": 4}', "format_version"),
     ],
 )
 def test_a_broken_folder_names_its_cause(tmp_path, name, content, cause):

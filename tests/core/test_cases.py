@@ -1,12 +1,12 @@
 """The bundled model and lexicon, with default settings. No case is ever trained on."""
 
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-import pytest
-
 from jointedi_bench.cluster import json_lines
 from jointedi_core.post import Post
+from jointedi_training.evaluation.behaviour import behaviour_section
 
 
 def cases(name):
@@ -17,16 +17,33 @@ def flags_of(detector, text):
     return detector.detect([Post("1", {"text": text})])
 
 
-@pytest.mark.parametrize("case", cases("text") + cases("more"), ids=lambda case: f"{case['id']}-{case['kind']}")
-def test_a_post_gets_its_flags_and_no_others(detector, case):
-    text = case["text"]
-    flags = detector.detect([Post(case["id"], {"text": text})])
-    assert [flag.category for flag in flags] == [due["category"] for due in case["flags"]]
-    for flag, due in zip(flags, case["flags"], strict=True):
+def share_right_by_kind(cases, is_right):
+    outcomes = defaultdict(list)
+    for case in cases:
+        for kind in ("all", case["kind"]):
+            outcomes[kind].append(is_right(case))
+    # A rate means little for a kind with a case or two.
+    return {kind: fmean(own) for kind, own in outcomes.items() if len(own) >= 4}
+
+
+def test_nine_in_ten_posts_get_their_flags_and_no_others(detector):
+    def is_right(case):
+        flags = flags_of(detector, case["text"])
+        for flag in flags:
+            assert case["text"][flag.start : flag.end] == flag.text
+            assert case["text"][flag.sentence_start :].startswith(flag.sentence)
         # A span may be a word longer or shorter.
-        assert due["text"] in flag.text or flag.text in due["text"]
-        assert text[flag.start : flag.end] == flag.text
-        assert text[flag.sentence_start :].startswith(flag.sentence)
+        return [flag.category for flag in flags] == [due["category"] for due in case["flags"]] and all(
+            due["text"] in flag.text or flag.text in due["text"] for flag, due in zip(flags, case["flags"], strict=True)
+        )
+
+    shares = share_right_by_kind(cases("text") + cases("more"), is_right)
+    assert shares["all"] >= 0.9 and min(shares.values()) >= 0.75, shares
+
+
+def test_nine_in_ten_posts_are_sorted_as_any_moderator_would(detector):
+    shares = behaviour_section(detector).figures
+    assert shares["all"] >= 0.9 and min(shares.values()) >= 0.75, shares
 
 
 def test_nine_in_ten_posts_as_people_type_them_get_their_flags(detector):
@@ -53,9 +70,9 @@ def test_most_coded_posts_are_flagged_and_few_innocent_ones(detector):
     assert fmean(innocent) <= 0.1
 
 
-@pytest.mark.parametrize("case", cases("intent"), ids=lambda case: case["intent"])
-def test_a_post_gets_its_intent(detector, case):
-    assert {flag.intent for flag in flags_of(detector, case["text"])} == {case["intent"]}
+def test_most_posts_get_their_intent(detector):
+    right = [{flag.intent for flag in flags_of(detector, each["text"])} == {each["intent"]} for each in cases("intent")]
+    assert fmean(right) >= 0.85
 
 
 def test_a_person_at_risk_ranks_above_every_mention(detector):

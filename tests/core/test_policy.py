@@ -5,6 +5,7 @@ import pytest
 from jointedi_core.detector import Detector
 from jointedi_core.errors import UsageError
 from jointedi_core.explaining import explain
+from jointedi_core.intents import RISKS, STANCES, WISH
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.policy import Policy
@@ -45,10 +46,32 @@ def test_a_person_at_risk_is_coded_self_harm_whatever_the_word_or_the_policy(pol
     assert len(flags("passed away", "self", **policy)) == (not policy)
 
 
-def test_to_speak_of_oneself_in_a_word_for_self_harm_is_to_be_at_risk():
-    assert priority("sewerslide", "self") >= 0.9 > priority("sewerslide", "mention")
-    assert flags("thinspo", "self")[0].area == "eating_disorder"
-    assert flags("sewerslide", "self", threshold={"self_harm": 0.95}) == []
+def test_a_word_for_self_harm_puts_no_one_at_risk_by_itself():
+    assert priority("sewerslide", "at_risk") >= 0.9 > 0.5 > priority("sewerslide", "self")
+    assert flags("thinspo", "at_risk")[0].area == "eating_disorder"
+
+
+def test_only_a_threshold_for_its_own_area_applies_to_a_person_at_risk():
+    assert flags("passed away", "at_risk", threshold={"self_harm": 0.95, "death": 1}) == []
+
+
+def test_every_kind_of_risk_ranks_first_with_its_own_intent_and_a_wish_comes_last():
+    found = {kind: flags("sewerslide", kind)[0] for kind in RISKS}
+    assert {kind: flag.intent for kind, flag in found.items()} == RISKS
+    wish = found.pop(WISH)
+    assert 1 >= min(flag.priority for flag in found.values()) > wish.priority >= 0.9
+
+
+def test_a_category_that_is_switched_off_is_still_judged_for_risk():
+    assert flags("my glock", "offer", ignore_category=["weapon"]) == []
+    assert priority("my glock", "acting", ignore_category=["weapon"]) >= 0.9
+
+
+@pytest.mark.parametrize("stance", STANCES)
+def test_a_plain_name_is_flagged_unless_it_is_only_talked_of(stance):
+    found = flags("cocaine", stance)
+    assert bool(found) == (stance not in ("self", "mention"))
+    assert all(flag.priority >= 0.5 and flag.severity == ("coded" if stance in RISKS else "plain") for flag in found)
 
 
 def test_a_team_changes_the_table():

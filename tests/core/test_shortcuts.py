@@ -58,4 +58,4 @@ def test_an_answer_that_is_no_number_is_a_crash(bundled):
     encoder = bundled._model_of("en").encoder
     broken = LanguageModel(encoder, lambda rows: np.full((len(rows), outputs.WIDTH), np.nan, np.float32))
     with pytest.raises(FloatingPointError):
-        CompactScorer(lambda _: broken, bundled.manifest).score([candidate_at("weed", 0, 4)])
+        CompactScorer(lambda _: broken, bundled.manifest, {}).score([candidate_at("weed", 0, 4)])

@@ -11,7 +11,6 @@ from jointedi_core.models.loading import load_scorer
 from jointedi_training.common_sounds import common_sounds
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.train import train_compact
-from jointedi_training.datasets.corpus import held_out_terms
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.datasets.splits import Splits, gather
@@ -24,7 +23,9 @@ def toy_examples(count, seed):
     for row in toy_rows("English", count, seed):
         start, label = row["sentence"].index("weed"), row["label"]
         candidate = candidate_at(row["sentence"], start, start + 4, "a drug", "to die")
-        yield Example(candidate, label, "weed", int(label == "death"), stances[label], source="written")
+        yield Example(
+            replace(candidate, listed_as="weed"), label, int(label == "death"), stances[label], source="written"
+        )
 
 
 def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(tmp_path):
@@ -35,6 +36,7 @@ def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(
         out, checkpoints = tmp_path / name, tmp_path / f"{name}.checkpoint"
         train_compact(
             Splits(written=train),
+            None,
             Lexicon([Entry("weed", "en", "substances", "a drug", "coded", "drugs")]),
             out,
             checkpoints,
@@ -44,7 +46,7 @@ def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(
         return load_scorer(out)
 
     first = run("first", backbone=str(make_tiny_bert(tmp_path / "bert", layers=2)))
-    first.manifest.calibration["benchmark"]["en"].temperature = 1.23
+    first.manifest.calibration["benchmark"]["en"].threshold = 0.49
     first.manifest.write(tmp_path / "first")
     second = run("second", backbone=str(tmp_path / "first"), epochs=1, learning_rate=1e-5)
     taught = {"teachers": (str(tmp_path / "second"),), "layers": 1, "neurons": 32, "epochs": 12}
@@ -69,12 +71,11 @@ def test_a_sound_is_common_once_two_posts_hold_it_as_gibberish():
     assert common_sounds(texts, Lexicon.packaged()) == {"hun": ["lv"]}
 
 
-def test_held_out_terms_and_dev_rows_are_never_drawn():
+def test_dev_rows_are_never_drawn():
     own = [LabelledSpan(f"weed number {number}", 0, 4, "none") for number in range(50)]
     splits = gather(None, Lexicon.packaged(), own).of_language("en")
     drawn = Mixture(splits, Lexicon.packaged(), "en").draw(random.Random(0))
     assert 30 < len(splits.own) < 50
-    assert not {example.term for example in drawn} & held_out_terms()
     assert not {example.candidate for example in drawn} & {example.candidate for example in splits.dev}
 
 

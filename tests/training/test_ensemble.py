@@ -7,10 +7,10 @@ from tokenizers import ByteLevelBPETokenizer
 from transformers import RobertaConfig, RobertaModel
 
 from jointedi_core.context import candidate_at
+from jointedi_core.models.compact.backbone import pruned_backbone
 from jointedi_core.models.compact.encoding import Encoded, Reserved
+from jointedi_core.models.compact.export import export_onnx
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_training.compact.backbone import pruned_backbone
-from jointedi_training.compact.export import export_onnx
 from jointedi_training.recipe import Recipe
 from tests.tiny_models import make_tiny_bert, tiny_network, toy_rows, write_toy_bme
 

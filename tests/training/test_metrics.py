@@ -1,14 +1,18 @@
 import numpy as np
 import pytest
 
+from jointedi_core.detector import Detector
 from jointedi_core.intents import STANCES
+from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate
-from jointedi_training.calibration import calibrate
+from jointedi_training.calibration import CalibrationRows, calibrate
+from jointedi_training.datasets.dev_posts import DevPost
 from jointedi_training.datasets.example import Example
-from jointedi_training.datasets.splits import OrdinaryPosts
 from jointedi_training.evaluation import metrics
 from jointedi_training.evaluation.judged import bins_of, judge_examples
 
@@ -46,7 +50,7 @@ class Overconfident(CompactScorer):
 
     def use_outputs(self, candidates):
         rows = np.zeros((len(candidates), outputs.WIDTH), np.float32)
-        rows[:, outputs.CODED] = [3 * float(candidate.before) + 2 for candidate in candidates]
+        rows[:, [outputs.LISTED, outputs.CODED]] = [[3 * float(candidate.before) + 2] for candidate in candidates]
         rows[:, outputs.STANCE.start + STANCES.index("mention")] = 9
         return rows
 
@@ -64,13 +68,33 @@ def test_calibrating_mends_an_overconfident_model():
         Example(Candidate(str(odds), "x", "", "en", ("dead",)), "death" if rng.logistic() < odds else "none")
         for odds in rng.normal(0, 2, 1500)
     ]
-    scorer = Overconfident(lambda _: None, Manifest(architecture="compact", parent="", window=8), {"x"})
+    scorer = Overconfident(lambda _: None, Manifest(architecture="compact", parent="", window=8), {})
     before = metrics.calibration_error(bins_of(judge_examples(scorer, dev)))
-    calibrate(scorer, dev, {})
+    calibrate(scorer, CalibrationRows(dev), Lexicon())
     judged = judge_examples(scorer, dev)
     assert metrics.calibration_error(bins_of(judged)) < 0.05 < before
     assert scorer.manifest.calibration["stream"]["en"].threshold > 0.5
 
-    everyday = [example.candidate for example in dev if not example.euphemistic][:200]
-    calibrate(scorer, dev, {"en": OrdinaryPosts(12_000, everyday)})
-    assert 10 < sum(verdict.euphemistic for verdict in scorer.score(everyday)) <= 15
+    everyday = [f"{float(example.candidate.before):.3f} x" for example in dev if not example.euphemistic][:200]
+    lexicon = Lexicon([Entry("x", "en", "death", "dead", "coded", "death")])
+    calibrate(scorer, CalibrationRows(dev, [DevPost(text, "en", []) for text in everyday + ["hi"] * 9800]), lexicon)
+    assert 10 < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday)) <= 15
+
+
+def test_the_calibrator_learns_what_a_terms_other_uses_say():
+    rng = np.random.default_rng(0)
+    shares = {f"term {number}": rng.choice([0.05, 0.95]) for number in range(40)}
+    real = [
+        Example(
+            Candidate(str(rng.normal()), "x", "", "en", ("dead",), "", term),
+            "death" if rng.random() < share else "none",
+        )
+        for term, share in shares.items()
+        for _ in range(20)
+    ]
+    scorer = Overconfident(lambda _: None, Manifest(architecture="compact", parent="", window=8), {})
+    calibrate(scorer, CalibrationRows(real, real=real), Lexicon())
+    scores = [
+        each.score for each in scorer.score([Candidate("0", "x", "", "en", ("dead",), "", term) for term in shares])
+    ]
+    assert [score > 0.5 for score in scores] == [share > 0.5 for share in shares.values()]

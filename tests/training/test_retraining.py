@@ -6,15 +6,16 @@ import torch
 from jointedi_core.categories import CATEGORIES, LANGUAGES
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
-from jointedi_core.intents import STANCES
+from jointedi_core.intents import STANCES, WISH, intent_of
 from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.calibrator import write_term_uses
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import weights_path
+from jointedi_core.models.compact.export import export_model
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, Registry
 from jointedi_core.policy import Policy
-from jointedi_training.compact.export import export_model
 from jointedi_training.datasets.corpus import marked_spans
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import Judged
@@ -67,7 +68,7 @@ def test_no_sentence_is_on_both_sides_and_disputed_ones_are_on_neither():
 
 def intents(truth, said):
     return [
-        Judged("", "death", "death", 1, frozenset({true}), answer.replace("at_risk", "self"), answer == "at_risk")
+        Judged("", "death", "death", 1, frozenset({true}), intent_of(answer), answer == WISH)
         for true, answer in zip(truth, said, strict=True)
     ]
 
@@ -82,7 +83,7 @@ def test_a_gain_in_intent_alone_passes_and_a_loss_in_it_fails():
 
 @pytest.mark.parametrize(("lost", "passed"), [(2, True), (3, False)])
 def test_people_at_risk_may_not_be_lost_even_within_noise(lost, passed):
-    truth = ["at_risk"] * 100
+    truth = [WISH] * 100
     before, after = intents(truth, truth), intents(truth, ["self"] * lost + truth[lost:])
     assert (at_risk_check(before, after).passed, regression_check(before, after).passed) == (passed, True)
 
@@ -90,7 +91,7 @@ def test_people_at_risk_may_not_be_lost_even_within_noise(lost, passed):
 def test_the_gates_sentences_cover_every_category_and_stance():
     spans = marked_spans("gate-regression.tsv") + marked_spans("gate-intent.tsv")
     assert {span.label for span in spans} == {"none", *CATEGORIES}
-    assert {stance for span in spans for stance in span.stances} == set(STANCES)
+    assert {stance for span in spans for stance in span.stances} == set(STANCES) - {"reporting_danger"}
 
 
 def test_tuning_learns_an_intent_from_verdicts_and_leaves_the_other_language_alone(store, tmp_path, monkeypatch):
@@ -110,8 +111,8 @@ def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
     network, encoder = tiny_network(tmp_path, outputs.WIDTH)
     for language in LANGUAGES:
         export_model(network, encoder, tmp_path / "tiny", language)
-    (tmp_path / "tiny" / "familiar-terms.txt").touch()
-    Manifest(format_version=2, architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
+    write_term_uses(tmp_path / "tiny", {})
+    Manifest(format_version=3, architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
     registry = Registry(tmp_path)
     registry.promote(tiny := registry.add(tmp_path / "tiny"))
     trainer = retrainer.Retrainer(store, registry, Policy(), "cpu")

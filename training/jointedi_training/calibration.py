@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
-from jointedi_core.categories import LANGUAGES
+from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.detector import Detector
 from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, features, log_odds_of
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
+from jointedi_core.models.manifest import Manifest
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement
@@ -59,7 +60,7 @@ def count_uses(real: Sequence[Example]) -> dict[str, Uses]:
 def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, screen: RiskScreen | None = None) -> None:
     """Sets the scorer's term uses, and the calibrators and dev scores in its manifest."""
     scorer.term_uses = count_uses(rows.real)
-    _answer_each_once(scorer)
+    answer_each_once(scorer)
     counted = set(rows.real)
     for language in LANGUAGES:
         examples = [example for example in rows.examples if example.candidate.language == language]
@@ -80,7 +81,7 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
 
         stream.weights = _weights(examples, judgements_of(scorer, examples), other_uses, Features._fields)
         if posts := [post for post in rows.ordinary if post.language == language]:
-            _set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, stream, risk)
+            set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, scorer.manifest, language)
         else:
             said = [judgement.score for judgement in judgements_of(scorer, examples)]
             curve = precision_recall_curve(said, [example.euphemistic for example in examples])
@@ -99,14 +100,15 @@ def _uses_of(example: Example) -> Uses:
     return Uses(int(example.euphemistic), int(everyday), int(everyday and example.source in ORDINARY_SOURCES))
 
 
-def _answer_each_once(scorer: CompactScorer) -> None:
+def answer_each_once(scorer: CompactScorer) -> None:
     """The same candidates are judged under many calibrators, and the network's part in that never changes."""
     run, known = scorer.use_outputs, dict[Candidate, Logits]()
 
     def remembered(candidates: Sequence[Candidate]) -> Logits:
-        if new := [candidate for candidate in candidates if candidate not in known]:
+        uses = [replace(candidate, meanings=(), listed_as="") for candidate in candidates]
+        if new := [use for use in dict.fromkeys(uses) if use not in known]:
             known.update(zip(new, run(new), strict=True))
-        return np.stack([known[candidate] for candidate in candidates])
+        return np.stack([known[use] for use in uses])
 
     scorer.use_outputs = remembered  # type: ignore[method-assign]
 
@@ -147,8 +149,9 @@ def _weights(
     return Features(*minimize(loss_and_gradient, start, jac=True, bounds=bounds).x.round(3).tolist())
 
 
-def _set_within_budgets(detector: Detector, posts: Sequence[DevPost], stream: Calibrator, risk: Calibrator) -> None:
+def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: Manifest, language: Language) -> None:
     """People at risk have the first claim: an alarm may be a false flag too, and the threshold takes what is left."""
+    stream, risk = manifest.calibration["stream"][language], manifest.calibration["risk"][language]
     found = [detector.find(Post(str(place), {"text": post.text})).occurrences for place, post in enumerate(posts)]
     occurrences = [occurrence for own in found for occurrence in own]
     for offset in _RISK_OFFSETS:

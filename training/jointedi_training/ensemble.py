@@ -9,19 +9,19 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from jointedi_core.categories import LANGUAGES, PAPER_LABELS, Language
+from jointedi_core.models.compact.backbone import pruned_backbone
 from jointedi_core.models.compact.encoding import TokenEncoder, spelt_out
+from jointedi_core.models.compact.export import export_model
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.manifest import Manifest
-from jointedi_training.compact.backbone import pruned_backbone
-from jointedi_training.compact.export import export_model
+from jointedi_core.models.pretrained import public_names
 from jointedi_training.datasets.bme import bme_credit, bme_examples
 from jointedi_training.datasets.example import Example
 from jointedi_training.evaluation.judged import in_context
 from jointedi_training.evaluation.metrics import scores
 from jointedi_training.evaluation.section import LANGUAGE_NAMES
 from jointedi_training.loop import fit, side_by_side
-from jointedi_training.pretrained import public_names
 from jointedi_training.progress import saying_as
 from jointedi_training.recipe import Recipe
 
@@ -78,7 +78,9 @@ def _train_members(
     for member in range(recipe.members):
         own = replace(recipe, seed=recipe.seed * recipe.members + member)
         torch.manual_seed(own.seed)
-        network, encoder = pruned_backbone(own, language, texts, len(PAPER_LABELS), device)
+        network, encoder = pruned_backbone(
+            own.backbone_for(language), language, texts, len(PAPER_LABELS), own.window, device, own.layers
+        )
         network.encoder.embeddings.word_embeddings.requires_grad_(False)
         say = saying_as(f"{LANGUAGE_NAMES[language]}, encoder {member + 1} of {recipe.members}")
         fit(MemberLearner(network, encoder, own, dev), lambda _: train, own, checkpoints / f"{language}-{member}", say)

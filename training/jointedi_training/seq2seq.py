@@ -6,13 +6,13 @@ from pathlib import Path
 import torch
 
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.pretrained import loading_backbone, public_names
 from jointedi_core.models.seq2seq.network import Seq2SeqNetwork
 from jointedi_core.models.seq2seq.prompt import detection_target, identification_target, joint_target
 from jointedi_training.datasets.bme import bme_credit, bme_examples
 from jointedi_training.datasets.example import Example
 from jointedi_training.loop import fit
 from jointedi_training.loss import LossWeights
-from jointedi_training.pretrained import loading_backbone, public_names
 from jointedi_training.recipe import Recipe
 
 

@@ -12,9 +12,10 @@ import typer
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.registry import BUNDLED_MODEL
+from jointedi_core.models.registry import BUNDLED, BUNDLED_MODEL, LARGE
 from jointedi_core.models.torch_support import choose_device
 from jointedi_training.building import plan
+from jointedi_training.building.assembling import assemble
 from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain
 from jointedi_training.building.stages import digest_of, staged
 from jointedi_training.datasets.corpus import CORPUS, TRAINING_LABELS
@@ -29,7 +30,7 @@ _TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS, BARRED_POSTS
 def make_model(
     data: Annotated[Path, typer.Option(envvar="JOINTEDI_DATA", exists=True, help="See docs/training.md.")],
     work: Annotated[Path, typer.Option(help="Where the stages are kept.")] = Path("models/stages"),
-    out: Annotated[Path, typer.Option(help="The model folder to write.")] = BUNDLED_MODEL,
+    out: Annotated[Path, typer.Option(help="Where the folders bundled and large go.")] = BUNDLED_MODEL.parent,
 ) -> None:
     lexicon = Lexicon.packaged()
     hashes = _hashes(data, _TRAINING_DATA, "") | _hashes(CORPUS, _TRAINING_CORPUS, "corpus/")
@@ -42,9 +43,7 @@ def make_model(
         for language in LANGUAGES
     }
     side_by_side(EncoderChain.student, chains.values())
-    from jointedi_training.building.assembling import assemble
-
-    assemble(chains, data, hashes, out)
+    assemble(chains, data, hashes, out / BUNDLED, out / LARGE)
 
 
 def _hashes(folder: Path, patterns: tuple[str, ...], prefix: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The last stage: the students, the risk screen and the calibrators become a model folder, with its lineage."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,23 +9,30 @@ from tempfile import TemporaryDirectory
 import orjson
 
 from jointedi_core.categories import Language
+from jointedi_core.detector import Detector
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import write_term_uses
-from jointedi_core.models.compact.encoding import tokenizer_path, weights_path
+from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
+from jointedi_core.models.compact.large import LargeScorer, adapter_path
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_core.models.compact.scorer import CompactScorer
+from jointedi_core.models.compact.scorer import CompactScorer, LanguageModel
 from jointedi_core.models.manifest import Manifest, Stage
 from jointedi_core.risk_screen import SCREEN_FILE, RiskScreen
 from jointedi_training.building import plan
-from jointedi_training.building.encoders import EncoderChain, stored_splits
+from jointedi_training.building.encoders import ADAPTER_FILE, EncoderChain, stored_splits
 from jointedi_training.building.screen import fit_screen
-from jointedi_training.calibration import calibrate
+from jointedi_training.calibration import answer_each_once, calibrate, set_within_budgets
 from jointedi_training.datasets.calibrating import calibration_rows
+from jointedi_training.datasets.dev_posts import DevPost
 from jointedi_training.progress import console
 
+_RUNNER = partial(OnnxRunner, overflow_proof=True)
 
-def assemble(chains: Mapping[Language, EncoderChain], data: Path, hashes: dict[str, str], out: Path) -> None:
-    """`out` is touched only once all is ready."""
+
+def assemble(
+    chains: Mapping[Language, EncoderChain], data: Path, hashes: dict[str, str], out: Path, large_out: Path
+) -> None:
+    """The two folders are touched only once all is ready."""
     lexicon, some = Lexicon.packaged(), next(iter(chains.values()))
     splits, rows, first = stored_splits(some.rows), calibration_rows(data, lexicon), Manifest.read(some.first)
     manifest = Manifest(
@@ -39,22 +46,50 @@ def assemble(chains: Mapping[Language, EncoderChain], data: Path, hashes: dict[s
         lineage=[stage for chain in chains.values() for stage in _lineage(chain, first)],
         data_hashes=hashes,
     )
-    with TemporaryDirectory() as temporary:
-        folder, screen = Path(temporary), {}
+    with TemporaryDirectory() as small, TemporaryDirectory() as large:
+        folder, weights = Path(small), {}
         for language, chain in chains.items():
             for path in (weights_path, tokenizer_path):
                 shutil.copyfile(path(chain.student(), language), path(folder, language))
             ordinary = [post.text for post in rows.ordinary if post.language == language]
-            screen |= fit_screen(splits.of_language(language), language, ordinary)
-        (folder / SCREEN_FILE).write_bytes(orjson.dumps(screen, option=orjson.OPT_INDENT_2))
+            weights |= fit_screen(splits.of_language(language), language, ordinary)
+        (folder / SCREEN_FILE).write_bytes(orjson.dumps(weights, option=orjson.OPT_INDENT_2))
         write_term_uses(folder, {})
-        scorer = CompactScorer.load(folder, manifest, partial(OnnxRunner, overflow_proof=True))
-        calibrate(scorer, rows, lexicon, RiskScreen(screen))
+        scorer, screen = CompactScorer.load(folder, manifest, _RUNNER), RiskScreen(weights)
+        calibrate(scorer, rows, lexicon, screen)
         write_term_uses(folder, scorer.term_uses)
         manifest.write(folder)
-        shutil.copytree(folder, out, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        out.chmod(0o755)
-    console.log(f"Wrote {manifest.version} to {out}")
+        _write_large(chains, Detector(scorer, lexicon, screen=screen), scorer, rows.ordinary, Path(large))
+        for ready, place in ((small, out), (large, large_out)):
+            place.mkdir(parents=True, exist_ok=True)
+            for file in Path(ready).iterdir():
+                shutil.copyfile(file, place / file.name)
+    console.log(f"Wrote {manifest.version} to {out}, and its teachers to {large_out}")
+
+
+def _write_large(
+    chains: Mapping[Language, EncoderChain],
+    detector: Detector,
+    student: CompactScorer,
+    ordinary: Sequence[DevPost],
+    folder: Path,
+) -> None:
+    """It keeps the student's weights for each feature, and gets thresholds of its own for the same false flags."""
+    changes = {"architecture": "large", "parent": student.version, "scores": {}, "training_settings": {}}
+    manifest = student.manifest.model_copy(update=changes, deep=True)
+    teachers = {}
+    for language, chain in chains.items():
+        ((name, recipe),) = plan.ADAPTERS[language].items()
+        stage, manifest.backbones[language] = chain.adapter(name), recipe.backbone
+        shutil.copyfile(stage / ADAPTER_FILE, adapter_path(folder, language))
+        encoder = TokenEncoder.load(tokenizer_path(stage, language), plan.WINDOW)
+        teachers[language] = LanguageModel(encoder, _RUNNER(weights_path(stage, language)))
+    large = LargeScorer(student, teachers.__getitem__, manifest)
+    answer_each_once(large.careful)
+    for language in chains:
+        posts = [post for post in ordinary if post.language == language]
+        set_within_budgets(detector.with_scorer(large), posts, manifest, language)
+    manifest.write(folder)
 
 
 def _lineage(chain: EncoderChain, first: Manifest) -> list[Stage]:

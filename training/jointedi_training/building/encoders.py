@@ -4,23 +4,23 @@ import pickle
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 
 from jointedi_core.categories import Language
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.compact import outputs
+from jointedi_core.models.compact.adapters import export_merged, whole_backbone
+from jointedi_core.models.compact.backbone import trained_encoder
 from jointedi_core.models.compact.encoding import TokenEncoder
+from jointedi_core.models.compact.export import export_model
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_training.building import plan
 from jointedi_training.building.stages import checkpoints_in, staged
-from jointedi_training.compact.adapters import adapter_of, merge_adapter, with_adapter
-from jointedi_training.compact.backbone import pruned_backbone, trained_encoder
-from jointedi_training.compact.export import export_model
+from jointedi_training.compact.adapters import adapter_of, with_adapter
 from jointedi_training.compact.learner import CompactLearner
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.padding import Draw, padded_draws
@@ -67,12 +67,12 @@ class EncoderChain:
 
         def make(out: Path) -> None:
             torch.manual_seed(recipe.seed)
-            network, encoder = pruned_backbone(recipe, self.language, None, outputs.WIDTH, self.device)
+            whole = partial(whole_backbone, recipe.backbone, self.language, plan.WINDOW, self.device)
+            network, encoder = whole()
             draw = Mixture(self._splits, self.lexicon, self.language, plan.ADAPTERS_WRITTEN_SHARE).draw
             self._fit(with_adapter(network.without_dropout()), encoder, recipe, draw, out, reader=self._teacher(tutor))
             save_file(adapter_of(network), out / ADAPTER_FILE)
-            network, _ = pruned_backbone(recipe, self.language, None, outputs.WIDTH, self.device)
-            export_model(merge_adapter(network, load_file(out / ADAPTER_FILE)), encoder, out, self.language)
+            export_merged(*whole(), out / ADAPTER_FILE, out, self.language)
 
         return self._staged(name, (tutor.name, recipe, plan.ADAPTERS_WRITTEN_SHARE), make)
 

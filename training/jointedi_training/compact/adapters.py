@@ -30,21 +30,10 @@ def with_adapter(network: CompactNetwork) -> CompactNetwork:
 
 
 def adapter_of(network: CompactNetwork) -> dict[str, torch.Tensor]:
-    """What `merge_adapter` takes: the head, and two thin matrices for each changed one, whose product is the change."""
+    """What `export_merged` reads."""
     stored = {f"head.{name}": weight.detach() for name, weight in network.head.named_parameters()}
     for name, module in network.named_modules():
         if hasattr(module, "lora_A"):
             stored[f"{name}.weight.down"] = module.lora_A["default"].weight.detach()
             stored[f"{name}.weight.up"] = module.lora_B["default"].weight.detach() * module.scaling["default"]
     return {name: weight.half().cpu().contiguous() for name, weight in stored.items()}
-
-
-@torch.no_grad()
-def merge_adapter(network: CompactNetwork, adapter: dict[str, torch.Tensor]) -> CompactNetwork:
-    """Changes a plain backbone in place."""
-    for name, weight in network.named_parameters():
-        if name in adapter:
-            weight.copy_(adapter[name])
-        elif f"{name}.up" in adapter:
-            weight += (adapter[f"{name}.up"].float() @ adapter[f"{name}.down"].float()).to(weight.device)
-    return network.eval()

@@ -10,16 +10,17 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import write_term_uses
 from jointedi_core.models.compact import outputs
+from jointedi_core.models.compact.backbone import pruned_backbone, trained_encoder
 from jointedi_core.models.compact.encoding import spelt_out
+from jointedi_core.models.compact.export import export_model
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
+from jointedi_core.models.pretrained import public_names
 from jointedi_core.models.registry import BUNDLED, BUNDLED_MODEL
 from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_core.text.characters import legible
 from jointedi_training.calibration import CalibrationRows, calibrate
-from jointedi_training.compact.backbone import pruned_backbone, trained_encoder
-from jointedi_training.compact.export import export_model
 from jointedi_training.compact.learner import CompactLearner
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.padding import padded_draws
@@ -30,7 +31,6 @@ from jointedi_training.datasets.calibrating import calibration_rows
 from jointedi_training.datasets.splits import Splits
 from jointedi_training.evaluation.section import LANGUAGE_NAMES
 from jointedi_training.loop import fit, side_by_side
-from jointedi_training.pretrained import public_names
 from jointedi_training.progress import console, saying_as
 from jointedi_training.recipe import Recipe
 
@@ -94,8 +94,8 @@ def train_encoder(
     if parent := _parent_folder(recipe):
         network, encoder = trained_encoder(parent, language, recipe.window, device)
     else:
-        texts = _vocabulary_texts(splits, lexicon, language)
-        network, encoder = pruned_backbone(recipe, language, texts, outputs.WIDTH, device)
+        name, texts = recipe.backbone_for(language), _vocabulary_texts(splits, lexicon, language)
+        network, encoder = pruned_backbone(name, language, texts, outputs.WIDTH, recipe.window, device, recipe.layers)
     examples = splits.real + splits.written + splits.own
     if examples and language in recipe.languages:
         teachers = []

@@ -12,11 +12,11 @@ import torch
 from jointedi_core.categories import LANGUAGES
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import write_term_uses
+from jointedi_core.models.compact.backbone import trained_encoder
 from jointedi_core.models.compact.encoding import tokenizer_path, weights_path
+from jointedi_core.models.compact.export import export_model
 from jointedi_core.models.manifest import DataCredit, Manifest
 from jointedi_core.models.upgrading import stored_term_uses
-from jointedi_training.compact.backbone import trained_encoder
-from jointedi_training.compact.export import export_model
 from jointedi_training.compact.learner import CompactLearner
 from jointedi_training.compact.teachers import Teacher, encoder_in
 from jointedi_training.datasets.corpus import written_spans

@@ -14,7 +14,9 @@ def loading_backbone(name: str) -> Iterator[None]:
     # transformers, the hub and tokenizers share no exception type.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:160]
-        raise JointEDIError(f"Cannot load {name} ({cause}); check the network, or choose another --backbone.") from None
+        raise JointEDIError(
+            f"Cannot load {name} ({cause}); check the network, or the name or folder that you gave."
+        ) from None
 
 
 def public_names(backbones: str) -> str:

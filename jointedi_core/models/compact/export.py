@@ -16,7 +16,7 @@ from onnx import TensorProto, helper
 from jointedi_core.categories import Language
 from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import EMBEDDINGS, SCALE, CompactNetwork
-from jointedi_training.compact.onnx_builder import OnnxBuilder
+from jointedi_core.models.compact.onnx_builder import OnnxBuilder
 
 _INT8_LIMIT = 127
 

@@ -17,10 +17,9 @@ from jointedi_core.categories import Language
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.compact.encoding import Reserved, TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.network import EMBEDDINGS, SHAPE_KEYS, CompactNetwork
+from jointedi_core.models.pretrained import loading_backbone
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN_RANGE
-from jointedi_training.pretrained import loading_backbone
-from jointedi_training.recipe import Recipe
 
 # Each piece costs as many bytes as the encoder is wide. This many keep the two encoders under 45 MB.
 VOCABULARY_SIZE = 22_000
@@ -45,15 +44,18 @@ _ENGLISH = re.compile("(▁|##)?[A-Za-z]+")
 
 
 def pruned_backbone(
-    recipe: Recipe, language: Language, texts: Sequence[str] | None, outputs: int, device: torch.device
+    name: str,
+    language: Language,
+    texts: Sequence[str] | None,
+    outputs: int,
+    window: int,
+    device: torch.device,
+    layers: int = 0,
 ) -> tuple[CompactNetwork, TokenEncoder]:
-    """With a new head of `outputs` columns. `texts` choose the vocabulary, which without them stays whole."""
-    name, _, revision = recipe.backbone_for(language).partition("@")
+    """With a new head of `outputs` columns. `texts` choose the vocabulary; without them, or `layers`, all is kept."""
     with loading_backbone(name):
-        backbone = AutoModel.from_pretrained(name, revision=revision or None, dtype=torch.float32)
-        spec = orjson.loads(
-            Tokenizer.from_file(cached_file(name, "tokenizer.json", revision=revision or None)).to_str()
-        )
+        backbone = AutoModel.from_pretrained(name, dtype=torch.float32)
+        spec = orjson.loads(Tokenizer.from_file(cached_file(name, "tokenizer.json")).to_str())
     if backbone.config.model_type not in _FIRST_POSITION:
         raise JointEDIError(f"{name} is no BERT or RoBERTa; see --backbone.")
     spec |= {"truncation": None, "padding": None, "post_processor": None, "added_tokens": []}
@@ -64,10 +66,10 @@ def pruned_backbone(
     weights[_POSITIONS] = weights[_POSITIONS][_FIRST_POSITION[backbone.config.model_type] :]
     shape = {key: getattr(backbone.config, key) for key in SHAPE_KEYS}
     shape |= {"vocab_size": len(rows), "max_position_embeddings": len(weights[_POSITIONS])}
-    shape["num_hidden_layers"] = min(recipe.layers or math.inf, shape["num_hidden_layers"])
+    shape["num_hidden_layers"] = min(layers or math.inf, shape["num_hidden_layers"])
     network = CompactNetwork(shape, outputs, device)
     network.load_state_dict(weights, strict=False)
-    return network, TokenEncoder(Tokenizer.from_str(orjson.dumps(spec).decode()), recipe.window)
+    return network, TokenEncoder(Tokenizer.from_str(orjson.dumps(spec).decode()), window)
 
 
 def trained_encoder(
