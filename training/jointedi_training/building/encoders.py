@@ -69,12 +69,12 @@ class EncoderChain:
             torch.manual_seed(recipe.seed)
             whole = partial(whole_backbone, recipe.backbone, self.language, plan.WINDOW, self.device)
             network, encoder = whole()
-            draw = Mixture(self._splits, self.lexicon, self.language, plan.ADAPTERS_WRITTEN_SHARE).draw
+            draw = Mixture(self._splits, self.lexicon, self.language, plan.ADAPTERS_EMPHASIS).draw
             self._fit(with_adapter(network.without_dropout()), encoder, recipe, draw, out, reader=self._teacher(tutor))
             save_file(adapter_of(network), out / ADAPTER_FILE)
             export_merged(*whole(), out / ADAPTER_FILE, out, self.language)
 
-        return self._staged(name, (tutor.name, recipe, plan.ADAPTERS_WRITTEN_SHARE), make)
+        return self._staged(name, (tutor.name, recipe, plan.ADAPTERS_EMPHASIS), make)
 
     def questions(self) -> Path:
         def make(out: Path) -> None:

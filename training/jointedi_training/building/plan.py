@@ -1,6 +1,7 @@
 """Every setting of the chain."""
 
 from jointedi_core.categories import Language
+from jointedi_training.compact.mixture import Emphasis
 from jointedi_training.recipe import Recipe
 
 # The release whose encoders the chain starts from. They were distilled for six epochs on a GPU, from the same sources.
@@ -13,15 +14,15 @@ TUTOR = Recipe(FIRST_COMMIT, WINDOW, epochs=1, batch_size=64, learning_rate=2e-4
 
 
 def _adapter(backbone: str) -> Recipe:
-    return Recipe(backbone, WINDOW, epochs=2, batch_size=32, learning_rate=7e-4, warmup=0.05, averaged=0.2, padded=0.05)
+    return Recipe(backbone, WINDOW, epochs=1, batch_size=24, learning_rate=7e-4, warmup=0.05, averaged=0.2, padded=0.05)
 
 
 ADAPTERS: dict[Language, dict[str, Recipe]] = {
     "en": {"roberta": _adapter("FacebookAI/roberta-base@e2da8e2f811d1448a5b465c236feacd80ffbac7b")},
     "zh": {"bert": _adapter("google-bert/bert-base-chinese@8f23c25b06e129b6c986331a13d8d025a92cf0ea")},
 }
-# A large model learns most from real posts, so its time goes to those.
-ADAPTERS_WRITTEN_SHARE = 0.5
+# The tutor knows the written terms well, so an adapter's one epoch goes more to real posts and to people at risk.
+ADAPTERS_EMPHASIS = Emphasis(written_share=0.65, risk_repeats=2)
 
 STUDENT = Recipe(
     "tutor", WINDOW, epochs=3, batch_size=96, learning_rate=2.5e-4, warmup=0.03, averaged=0.25, padded=0.35

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import rjieba
 
@@ -44,15 +45,24 @@ _OTHER_TARGETS = {"racist", "region", "homosexual", "politics"}
 _WORD = {"en": re.compile("[A-Za-z]{3,}"), "zh": re.compile(f"[{HAN_RANGE}]{{2,}}")}
 
 
+class Emphasis(NamedTuple):
+    # The share of the written sentences with a marked term that an epoch has.
+    written_share: float = 1
+    # How often it has each sentence with a label of risk.
+    risk_repeats: int = 1
+
+
+_EVEN = Emphasis()
+
+
 class Mixture:
     """Draws an epoch of labelled examples. The same random state gives the same epoch."""
 
-    def __init__(self, splits: Splits, lexicon: Lexicon, language: Language, written_share: float = 1) -> None:
-        """An epoch has `written_share` of the written sentences with a marked term, and all the other kinds."""
+    def __init__(self, splits: Splits, lexicon: Lexicon, language: Language, emphasis: Emphasis = _EVEN) -> None:
         self._splits = splits
         self._lexicon = lexicon
         self._language = language
-        self._written_share = written_share
+        self._emphasis = emphasis
         entries = [entry for entry in lexicon.entries if entry.language == language]
         self._meanings = [entry.meaning for entry in entries]
         self._heard = [entry for entry in entries if entry.severity == "coded"]
@@ -74,7 +84,7 @@ class Mixture:
 
     def draw(self, rng: random.Random) -> list[Example]:
         splits = self._splits
-        written = [example for example in splits.written if rng.random() < self._written_share]
+        written = [example for example in splits.written if rng.random() < self._emphasis.written_share]
         drawn = [self._varied(example, rng) for example in (*written, *self._real_posts(rng))]
         posts = []
         for share, has_harm in ((_HARM_SHARE, True), (_PLAIN_SHARE, False)):
@@ -94,6 +104,7 @@ class Mixture:
 
     def _about_risk(self, rng: random.Random) -> Iterator[Example]:
         labelled, posts = self._splits.risk, self._splits.unlabelled
+        yield from [e for e in labelled if e.candidate.asks_risk] * (self._emphasis.risk_repeats - 1)
         yield from labelled + self._at_risk
         yield from rng.sample(self._safe, min(len(self._safe), int(_SAFE_BY_TERM_SHARE * len(labelled))))
         for post in rng.sample(posts, min(len(posts), int(_SAFE_BY_CHANCE_SHARE * len(labelled)))):
