@@ -42,6 +42,6 @@ def _code_stamp() -> str:
     core, digest = Path(__file__).parent, hashlib.sha256()
     for path in sorted(path for pattern in _CODE for path in core.glob(pattern)):
         digest.update(path.read_bytes())
-    for library in filter(None, map(find_spec, ("opencc", "pypinyin"))):
+    for library in filter(None, map(find_spec, ("opencc", "pypinyin", "rjieba", "symspellpy"))):
         digest.update(str(Path(library.origin or "").stat().st_mtime_ns).encode())
     return digest.hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""Finding coded Chinese terms with something typed between their characters: 女1拳, 大🌿麻, 女[doge]拳."""
+"""Finding Chinese terms with something typed between their characters: 女1拳, 大🌿麻, 女[doge]拳."""
 
 import re
 from collections.abc import Iterator
@@ -12,22 +12,22 @@ _PICTURE = "\u2190-\u2bff\U0001f000-\U0001faff"
 _AFTER_HAN = f"(?<=[{HAN_RANGE}].)"
 # It begins with a set of characters, which is searched for far sooner than a look behind.
 _FILLER = re.compile(
-    rf"[0-9a-z丨。、,{_PICTURE}\[._·-](?:"
+    rf"[0-9a-z丨。、,{_PICTURE}\[._·*~/-](?:"
     rf"{_AFTER_HAN}(?:(?<=[0-9a-z丨。、,])|(?<=[{_PICTURE}])[{_PICTURE}]?|(?<=\[)\w{{1,6}}\])"
-    rf"|(?<=[a-z][._·-]))(?=[{HAN_RANGE}])"
+    rf"|(?<=[a-z][._·*~/-]))(?=[{HAN_RANGE}])"
 )
 _ENDS_A_CLAUSE = re.compile("[。、,]")
 
 
 def filled_hits(folded: str, index: SpellingIndex) -> Iterator[Hit]:
     text = _FILLER.sub("", folded)
-    if text == folded or not (hits := index.hits(text)):
+    if text == folded or not (hits := index.chinese_hits(text)):
         return
     closed = Traced(folded).rewrite(_FILLER, lambda _: "")
     for hit in hits:
         start, end = closed.source_span(hit.start, hit.end)
         term, typed = closed.text[hit.start : hit.end], folded[start:end]
-        entries = tuple(entry for entry in hit.entries if (entry.language, entry.severity) == ("zh", "coded"))
+        entries = tuple(entry for entry in hit.entries if entry.language == "zh" and entry.severity != "polite")
         # One full stop between two characters is a full stop. One in each of several gaps is a disguise.
         stops = len(_ENDS_A_CLAUSE.findall(typed))
         if entries and typed != term and (not stops or stops == len(term) - 1 > 1):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -15,21 +15,25 @@ from jointedi_core.text.characters import LazyTable
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN, HAN_RANGE
 from jointedi_core.text.segmenting import is_common_word, words_over
-from jointedi_core.text.sounds import Sound, is_common_sound, sounds_of, sounds_of_term
+from jointedi_core.text.sounds import (
+    EVERYDAY,
+    IN_NAMES_OF_GROUPS,
+    Sound,
+    is_common_sound,
+    is_too_odd,
+    sounds_of,
+    sounds_of_term,
+)
 
 # One syllable, with or without a particle or a pronoun, sounds like too much else.
 _DISTINCTIVE = re.compile(f"(?!.[的了们我你]$|[的有].$)[{HAN_RANGE}]{{2,}}")
 # Pinyin may be set off by spaces.
 _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
-# Too common to be taken for a stand-in. Slurs are often puns on the last five, never the reverse.
-_EVERYDAY = frozenset(
-    "的了是在和有我你他她它们这那个不没也都就又还再够比老谁见要会过去来到说啊吗吧呢给而把被人男女同黑白"
-)
 _NOT_HAN_UNIT = re.compile(rf"[^\0-`{{-\x7f。、“”…{HAN_RANGE}](?:(?<=[a-z])[a-z]*)?")
 # The same few thousand everyday words sound like a term again and again.
 _STRETCHES_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 8
 _PRIVATE_USE = 0xE000
-_GENDER_SIGN = re.compile("[♀♂]")
+_Test = Callable[[str, int, int, str], bool]
 
 
 @dataclass(slots=True)
@@ -39,12 +43,13 @@ class _Node:
 
 
 class SoundIndex:
-    """A trie of syllables. Only coded terms are in it: no one disguises a polite word."""
+    """A trie of syllables. No polite term is in it, since no one disguises those."""
 
     def __init__(self, entries: Sequence[Entry], tables: Mapping[str, Any]) -> None:
         """`tables` are `sound_tables(entries)`."""
         self._entries = entries
         self._senses: dict[str, list[int]] = tables["senses"]
+        self._slurs = frozenset(tables["slurs"])
         self._root = _Node()
         self._reach = max(map(len, self._senses), default=0)
         letters: defaultdict[str, str] = defaultdict(lambda: chr(_PRIVATE_USE + len(letters)))
@@ -64,8 +69,8 @@ class SoundIndex:
     def hits(self, folded: str) -> Iterator[Hit]:
         for left, right in _merged(self._stretches(folded)):
             walk = self._remembered_walk if right - left <= _LONGEST_REMEMBERED else self._walk
-            for start, end, term in walk(folded[left:right]):
-                if _is_disguise(folded, left + start, left + end, term):
+            for start, end, term, is_disguise in walk(folded[left:right]):
+                if is_disguise(folded, left + start, left + end, term):
                     entries = tuple(map(self._entries.__getitem__, self._senses[term]))
                     yield Hit(left + start, left + end, entries, heard=term)
 
@@ -81,9 +86,9 @@ class SoundIndex:
                 before, after = folded[max(0, start - self._reach) : start], folded[end : end + self._reach]
                 yield start - _leading_han(before[::-1]), end + _leading_han(after)
 
-    def _walk(self, stretch: str) -> list[tuple[int, int, str]]:
-        """The spans that sound like a term and could be a disguise of it, whatever stands round the stretch."""
-        heard = []
+    def _walk(self, stretch: str) -> list[tuple[int, int, str, _Test]]:
+        """The spans that could be a disguise of a term, each with the test that the words round it must pass."""
+        heard: list[tuple[int, int, str, _Test]] = []
         # Each is a term partly heard: where it began, and the node that it has reached.
         under_way: list[tuple[int, _Node]] = []
         for unit in _UNIT.finditer(stretch):
@@ -97,9 +102,12 @@ class SoundIndex:
             ]
             for began, node in under_way:
                 if node.terms and (typed := stretch[began:end]) not in node.terms:
-                    term = max(node.terms, key=lambda term: sum(character in typed for character in term))
-                    if _could_be_disguise(typed, term):
-                        heard.append((began, end, term))
+                    if _could_be_disguise(typed, term := _nearest(typed, node.terms)):
+                        heard.append((began, end, term, _is_disguise))
+                    elif slurs := self._slurs.intersection(node.terms):
+                        slur = _nearest(typed, sorted(slurs))
+                        if IN_NAMES_OF_GROUPS.isdisjoint(set(typed).difference(slur)) and _is_nonsense(typed):
+                            heard.append((began, end, slur, _stands_apart))
         return heard
 
 
@@ -107,12 +115,21 @@ def sound_tables(entries: Sequence[Entry]) -> dict[str, Any]:
     """The slow part of making an index, in JSON's types. An entry is its place in `entries`."""
     senses: dict[str, list[int]] = {}
     for place, entry in enumerate(entries):
-        if entry.language == "zh" and entry.severity == "coded":
+        if entry.language == "zh" and entry.severity != "polite":
             for form in filter(_DISTINCTIVE.fullmatch, {fold(form) for form in (entry.term, *entry.forms)}):
                 # Outside hate, a short variant is a disguise already, and what sounds like it is chance.
-                if len(form) > 2 or form == fold(entry.term) or entry.area.startswith("hate"):
+                if len(form) > 2 or form == fold(entry.term) or entry.is_slur:
                     senses.setdefault(form, []).append(place)
-    return {"senses": senses, "sounds": {term: list(sounds_of_term(term)) for term in sorted(senses)}}
+    return {
+        "senses": senses,
+        "sounds": {term: list(sounds_of_term(term)) for term in sorted(senses)},
+        # Slurs are disguised far more often than other terms, so less is asked of what sounds like one.
+        "slurs": [
+            form
+            for form, places in senses.items()
+            if any(entries[at].is_slur and (len(form) > 2 or form == fold(entries[at].term)) for at in places)
+        ],
+    }
 
 
 def _merged(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
@@ -137,12 +154,34 @@ def _follow(node: _Node, sound: Sound) -> _Node | None:
     return node
 
 
+def _nearest(typed: str, terms: Sequence[str]) -> str:
+    return max(terms, key=lambda term: sum(character in typed for character in term))
+
+
+def _is_nonsense(typed: str) -> bool:
+    """Several words that are unlikely together. A doubled character is a pet name, or a verb."""
+    is_han = len(HAN.findall(typed)) == len(typed)
+    return is_han and len(set(typed)) > 1 and len(words_over(typed, 0, len(typed))) > 1 and is_too_odd(typed)
+
+
+def _stands_apart(text: str, start: int, end: int, _term: str) -> bool:
+    words = words_over(text, start, end)
+    return (words[0][0], words[-1][1]) == (start, end)
+
+
 def _could_be_disguise(typed: str, term: str) -> bool:
     """Most runs that sound like a term are chance."""
     characters = HAN.findall(typed)
     stand_ins = set(characters).difference(term)
     is_all_stand_ins = len(characters) == len(typed) and stand_ins == set(characters)
-    return stand_ins.isdisjoint(_EVERYDAY) and not (is_all_stand_ins and is_common_sound(typed))
+    if not stand_ins.isdisjoint(EVERYDAY) or (is_all_stand_ins and is_common_sound(typed)):
+        return False
+    if len(characters) < len(typed):
+        return True
+    if len(typed) > 2 and not is_all_stand_ins:
+        return is_too_odd(typed)
+    # A real word that sounds like a term, as 女权 does 女拳, is that word.
+    return is_gibberish(typed, 0, len(typed)) if is_all_stand_ins else len(words_over(typed, 0, len(typed))) > 1
 
 
 def _is_disguise(text: str, start: int, end: int, term: str) -> bool:
@@ -151,21 +190,16 @@ def _is_disguise(text: str, start: int, end: int, term: str) -> bool:
     characters = HAN.findall(typed)
     if not characters:
         # Emoji that end a clause, or repeat, are decoration; and a lone one is the thing itself.
-        in_clause = len(set(typed)) > 1 and HAN.match(text, end) and not _GENDER_SIGN.search(typed, 1)
+        in_clause = len(set(typed)) > 1 and HAN.match(text, end)
         return bool(typed.isascii() or in_clause)
-    if len(characters) < len(typed):
-        return True
-    if not set(characters).isdisjoint(term):
-        # A real word that sounds like a term, as 女权 does 女拳, is that word.
-        return len(words_over(text, start, end)) > 1
-    return is_gibberish(text, start, end)
+    return len(characters) < len(typed) or not set(characters).isdisjoint(term) or is_gibberish(text, start, end)
 
 
 def is_gibberish(text: str, start: int, end: int) -> bool:
     """Characters that make no common word, and are no part of a word beside them."""
     typed = text[start:end]
     # A doubled character is a pet name, or a verb.
-    if len(set(typed)) == 1 or not _EVERYDAY.isdisjoint(typed):
+    if len(set(typed)) == 1 or not EVERYDAY.isdisjoint(typed):
         return False
     words = words_over(text, start, end)
     apart = (words[0][0], words[-1][1]) == (start, end)

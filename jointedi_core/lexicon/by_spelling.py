@@ -3,25 +3,29 @@
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice, product
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
 
+from jointedi_core.lexicon.by_pieces import PiecesIndex, can_move_spaces
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.inflections import GAP, inflections
 from jointedi_core.lexicon.match import Hit
 from jointedi_core.text.english_words import is_word
 from jointedi_core.text.folding import fold
-from jointedi_core.text.patterns import HAN
+from jointedi_core.text.patterns import HAN, HAN_RANGE
 
 _WORDS_ONLY = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
 _GAP_WORD = re.compile(r"[@#]?[a-z0-9']+|\d[\d,.]*%?")
 # Folding has made the hyphens of a phone number into spaces.
 _NUMBER_BEFORE = re.compile(r"(?:\d[.,:/ ]|[$€£¥])$")
 _NUMBER_AFTER = re.compile(r"[.,:/ ]\d|%")
-_LETTERS_AND_SPACES = re.compile("[a-z ]+")
-_SHORTEST_SPLIT = 4
-_SHORTEST_JOINED = 8
+# After an apostrophe, only these leave the word before it whole: "weed's", but not "don't" or "za'atar".
+_REST_OF_WORD = re.compile(r"'(?!(?:s|z|d|ed|ing?|ll|re|ve|m|em|n)(?![a-z]))[a-z]")
+_CHANGE_OF_SCRIPT = re.compile(rf"(?<=[a-z0-9])(?=[{HAN_RANGE}])|(?<=[{HAN_RANGE}])(?=[a-z0-9])")
+_MOST_SPACINGS = 16
+_SHORTEST_PLURAL = 4
 _LONGEST_GAP = 3
 _LONGEST_HEAD = 4
 _LOOK_BACK = 120
@@ -35,7 +39,8 @@ class SpellingIndex:
         self._entries = entries
         self._senses: dict[str, dict[str, list[int]]] = tables["senses"]
         self._usual: dict[str, str] = tables["usual"]
-        self._english: list[str] = [*tables["english"], *self._usual]
+        self._english: list[str] = tables["english"]
+        self._movable: list[str] = tables["movable"]
         self._others: list[str] = tables["others"]
         self.words = frozenset(tables["words"])
         self._other_search = AhoCorasick(self._others)
@@ -45,24 +50,39 @@ class SpellingIndex:
         # English forms carry the spaces round them, so that no time goes on hits inside words.
         return BytesAhoCorasick(list(map(spaced, self._english)))
 
+    @cached_property
+    def _by_pieces(self) -> PiecesIndex:
+        return PiecesIndex(self._movable)
+
     def hits(self, folded: str) -> list[Hit]:
-        words = spaced(folded)
-        english = [] if words.isspace() else self._english_search.find_matches_as_indexes(words, overlapping=True)
-        others = self._other_search.find_matches_as_indexes(folded, overlapping=True)
-        if not (english or others):
-            return []
-        spans = [(self._english[index], start, end - 2) for index, start, end in english]
-        spans += [(self._others[index], start, end) for index, start, end in others]
-        return list(self._confirmed(folded, spans))
+        hits = self.chinese_hits(folded)
+        if not (words := spaced(folded)).isspace():
+            if english := self._english_search.find_matches_as_indexes(words, overlapping=True):
+                hits += self._confirmed(folded, [(self._english[at], start, end - 2) for at, start, end in english])
+            hits += self._respaced(folded, words)
+        return hits
+
+    def chinese_hits(self, folded: str) -> list[Hit]:
+        """With those of emoji, and of any other form that is not a run of English words."""
+        found = self._other_search.find_matches_as_indexes(folded, overlapping=True)
+        return (
+            list(self._confirmed(folded, [(self._others[at], start, end) for at, start, end in found])) if found else []
+        )
+
+    def _respaced(self, folded: str, words: bytes) -> Iterator[Hit]:
+        for form, start, end, pieces in self._by_pieces.spans(folded, words):
+            places = self._senses[form][""]
+            # "glorp in" is the term and the next word, not "glorpin".
+            is_whole = any(self._senses.get(piece, {}).get("") == places for piece in pieces)
+            if not is_whole and not _inside_word(folded, start, end) and not folded.startswith("'", end):
+                yield Hit(start, end, self._entries_at(places), usually=form)
 
     def _confirmed(self, folded: str, spans: list[tuple[str, int, int]]) -> Iterator[Hit]:
         for form, start, end in spans:
             if folded[start:end] != form or _inside_word(folded, start, end):
                 continue
             if usual := self._usual.get(form):
-                # "he at" and "letdown" are English as they stand.
-                if not all(map(is_word, form.split())):
-                    yield Hit(start, end, self._entries_at(self._senses[usual][""]), usually=usual)
+                yield Hit(start, end, self._entries_at(self._senses[usual][""]), usually=usual)
                 continue
             heads = self._senses[form]
             if "" in heads:
@@ -83,19 +103,20 @@ def spelling_tables(entries: Sequence[Entry]) -> dict[str, Any]:
         for form in _forms(entry):
             head, _, tail = form.rpartition(GAP)
             senses.setdefault(tail, {}).setdefault(head, []).append(place)
-    english = [form for form in senses if form.isascii() and form[0].isalnum() and form[-1].isalnum()]
+    whole = {form: [entries[place] for place in heads[""]] for form, heads in senses.items() if "" in heads}
+    usual = {variant: form for form, own in whole.items() for variant in _variants(form, own) if variant not in senses}
+    english = {form for form in (*senses, *usual) if form.isascii() and form[0].isalnum() and form[-1].isalnum()}
     return {
         "senses": senses,
-        "english": english,
-        "others": list(senses.keys() - set(english)),
+        "usual": usual,
+        "english": sorted(english),
+        "others": sorted({*senses, *usual} - english),
+        "movable": [
+            form
+            for form, own in whole.items()
+            if own[0].language == "en" and can_move_spaces(form, is_polite=_is_polite(own))
+        ],
         "words": list({word for tail, heads in senses.items() for part in (tail, *heads) for word in part.split()}),
-        "usual": {
-            variant: form
-            for form in english
-            if (own := [entries[place] for place in senses[form].get("", ())]) and own[0].language == "en"
-            for variant in _variants(form, is_coded=any(entry.severity == "coded" for entry in own))
-            if variant not in senses
-        },
     }
 
 
@@ -106,17 +127,18 @@ def _forms(entry: Entry) -> set[str]:
     return {inflected for form in written if (folded := fold(form)) for inflected in inflections(folded, inflect)}
 
 
-def _variants(form: str, *, is_coded: bool) -> list[str]:
-    """A phrase with its words joined; a coded word split in two, or with a z for its plural s."""
-    if not _LETTERS_AND_SPACES.fullmatch(form):
-        return []
-    if " " in form:
-        return [form.replace(" ", "")] if len(form) >= _SHORTEST_JOINED else []
-    if not is_coded or len(form) < _SHORTEST_SPLIT:
-        return []
-    # Before a last s there is more often a lost apostrophe.
-    splits = [f"{form[:at]} {form[at:]}" for at in range(1, len(form) - form.endswith("s"))]
-    return [*splits, form[:-1] + "z"] if form.endswith("s") else splits
+def _is_polite(senses: Sequence[Entry]) -> bool:
+    return all(entry.severity == "polite" for entry in senses)
+
+
+def _variants(form: str, senses: Sequence[Entry]) -> list[str]:
+    """A Chinese term with spaces round its Latin letters; an English one with a z for its plural s."""
+    if senses[0].language == "zh":
+        *parts, last = _CHANGE_OF_SCRIPT.split(form)
+        spacings = product(*((part, f"{part} ") for part in parts), [last])
+        return list(map("".join, islice(spacings, _MOST_SPACINGS)))
+    is_plural = form.isalpha() and form.endswith("s") and len(form) >= _SHORTEST_PLURAL
+    return [form[:-1] + "z"] if is_plural and not _is_polite(senses) and not is_word(form[:-1] + "z") else []
 
 
 def spaced(text: str) -> bytes:
@@ -130,9 +152,9 @@ def _in_spaced_word(character: str) -> bool:
 
 def _inside_word(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 2) : start], text[end : end + 3]
-    # The "don" of "don't" is no word, nor the "ll" of "he'll", nor the 420 of "1,420".
+    # The "ll" of "he'll" is no word, nor the 420 of "1,420".
     joined_left = _in_spaced_word(before[-1:]) or (before[-1:] == "'" and _in_spaced_word(before[:-1]))
-    joined_right = _in_spaced_word(after[:1]) or (after[:2] == "'t" and not after[2:].isalpha())
+    joined_right = _in_spaced_word(after[:1]) or bool(_REST_OF_WORD.match(text, end))
     joined_left |= text[start].isdigit() and bool(_NUMBER_BEFORE.search(before))
     joined_right |= text[end - 1].isdigit() and bool(_NUMBER_AFTER.match(after))
     return (joined_left and _in_spaced_word(text[start])) or (joined_right and _in_spaced_word(text[end - 1]))

@@ -26,3 +26,7 @@ class Entry:
     source: str = ""
     # It has no everyday sense, so it is flagged wherever it is spelt out.
     always: bool = False
+
+    @property
+    def is_slur(self) -> bool:
+        return self.severity == "coded" and self.area.startswith("hate")

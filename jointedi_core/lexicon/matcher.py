@@ -1,9 +1,9 @@
 """Which spans of a text the model is asked about."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 from jointedi_core.categories import LANGUAGES
@@ -11,6 +11,7 @@ from jointedi_core.context import context_bounds, language_round
 from jointedi_core.lexicon.by_filler import filled_hits
 from jointedi_core.lexicon.by_sound import SoundIndex, sound_tables
 from jointedi_core.lexicon.by_spelling import SpellingIndex, spelling_tables
+from jointedi_core.lexicon.by_stand_in import StandInIndex, stand_in_tables
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.match import Hit, Match
 from jointedi_core.limits import HITS_PER_TEXT
@@ -20,10 +21,14 @@ from jointedi_core.text.english_words import is_word
 from jointedi_core.text.folding import Folded, fold
 from jointedi_core.text.languages import other_language
 from jointedi_core.text.patterns import HAN, HANDLE, LINK, SHORTCODE
-from jointedi_core.text.segmenting import words_over
+from jointedi_core.text.segmenting import cost_of_cutting, words_over
 
 _SAME_CONTEXT = 16
 _SAME_WORD_ENDINGS = ("", "们", "儿")
+# A cut at a term's borders is about as good as jieba's own if it is no more than this much more surprising.
+_AS_GOOD = 3
+# Not accented letters, nor the full-width ones of Japanese.
+_FANCY = re.compile(r"[^\0-\u017f\uff01-\uff5e]")
 
 
 class Examined(NamedTuple):
@@ -47,6 +52,10 @@ class Matcher:
     def _by_sound(self) -> SoundIndex:
         return SoundIndex(self._entries, self._tables(sound_tables))
 
+    @cached_property
+    def _by_stand_in(self) -> StandInIndex:
+        return StandInIndex(self._entries, self._tables(stand_in_tables))
+
     def _tables(self, work_out: Callable[[Sequence[Entry]], dict[str, Any]]) -> dict[str, Any]:
         if not self._version:
             return work_out(self._entries)
@@ -68,7 +77,9 @@ class Matcher:
         has_chinese = not folded.text.isascii() and bool(HAN.search(folded.text))
         hits = self._by_spelling.hits(folded.text)
         if has_chinese:
-            hits += chain(self._by_sound.hits(folded.text), filled_hits(folded.text, self._by_spelling))
+            hits += self._by_sound.hits(folded.text)
+            hits += self._by_stand_in.hits(folded.text)
+            hits += filled_hits(folded.text, self._by_spelling)
         if not hits:
             return Examined(folded)
         if cut_short := len(hits) > HITS_PER_TEXT:
@@ -92,8 +103,6 @@ class Matcher:
             if not entries:
                 continue
             start, end = folded.typed_span(hit.start, hit.end)
-            if " " in folded.text[hit.start : hit.end] and hit.usually and _is_two_words(text, start, end):
-                continue
             claims = [(hit.start, hit.gap[0]), (hit.gap[1], hit.end)] if hit.gap else [(hit.start, hit.end)]
             left, right = folded.clause_round(hit.start, hit.end)
             clause = _Clause(folded.text[left:right], hit.start - left, hit.end - left)
@@ -105,10 +114,11 @@ class Matcher:
                 reason = "inside a link, a handle or an emoji's name"
             elif not senses:
                 reason = "inside an allowed phrase"
-            elif has_chinese and clause.cuts_word():
+            elif has_chinese and clause.cuts_word(is_spelt=not hit.heard):
                 reason = "part of another word"
             else:
-                if other := other_language(text, start, end, tags):
+                is_english = _is_ornamental(text[start:end], folded.text[hit.start : hit.end])
+                if not is_english and (other := other_language(text, start, end, tags)):
                     reason = f"in another language ({other})"
                 for left, right in claims:
                     taken[left:right] = b"\1" * (right - left)
@@ -134,11 +144,17 @@ class _Clause(NamedTuple):
         text, start, end = self
         return any(text.find(phrase, max(0, end - len(phrase)), start + len(phrase)) >= 0 for phrase in phrases)
 
-    def cuts_word(self) -> bool:
+    def cuts_word(self, *, is_spelt: bool) -> bool:
         if not HAN.search(*self):
             return False
         words = words_over(*self)
-        return words[0][0] < self.start or self.text[self.end : words[-1][1]] not in _SAME_WORD_ENDINGS
+        left, right = words[0][0], words[-1][1]
+        if left == self.start and self.text[self.end : right] in _SAME_WORD_ENDINGS:
+            return False
+        # A lone character, or a sound, is too little to doubt the dictionary on.
+        if not is_spelt or self.end - self.start == 1:
+            return True
+        return cost_of_cutting(self.text[left:right], self.start - left, self.end - left) > _AS_GOOD
 
 
 def _without_measures(matches: list[Match], text: str) -> list[Match]:
@@ -162,10 +178,9 @@ def _precedence(hit: Hit, text: str) -> tuple[bool, int, int, str]:
     return guessed, hit.start - hit.end + gap, hit.start, hit.heard
 
 
-def _is_two_words(text: str, start: int, end: int) -> bool:
-    """Of what could be a split word: "in NY" and "tell y'all" are not."""
-    typed = text[start:end]
-    return not (typed[1:].islower() or typed.isupper()) or text[end : end + 1] in ("'", "’")
+def _is_ornamental(typed: str, folded: str) -> bool:
+    """An English word in fancy letters. The words round it are in the same, and only look like another language."""
+    return folded.isascii() and len(_FANCY.findall(typed)) > 1
 
 
 def _not_prose(text: str) -> bytearray:

@@ -11,7 +11,9 @@ from jointedi_core.text.traced import Traced
 
 MARKS = ("Mn", "Me")
 _LATIN_LETTER_NAME = re.compile(r"LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL )?([A-Z])(?: WITH .*)?$")
-_BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800"
+# Letters and symbols that are drawn as nothing, or as a gap.
+BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800\ufffc\U00013441\U00013442\U0001d159"
+_BRACKETED_LETTER = re.compile(r"\([A-Za-z]\)")
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _PUNCTUATION = {"’": "'", "‘": "'", "ʼ": "'", "‐": "-", "‑": "-", "–": "-", "…": "…"}
 # Stands for a character whose folded form is not one character long. Unicode never assigns it.
@@ -44,11 +46,13 @@ def _make_legible(character: str) -> str:
         return character
     if character in _PUNCTUATION:
         return _PUNCTUATION[character]
-    if character in _BLANK_LETTERS:
+    if character in BLANK_LETTERS:
         return " "
     if ord(character) in _SKIN_TONES or character == _IRREGULAR.pattern:
         return ""
     decomposed = unicodedata.normalize("NFKD", character)
+    if _BRACKETED_LETTER.fullmatch(decomposed):
+        return decomposed[1]
     # "™" and "²" would run into the word before them.
     if (len(decomposed) > 1 and unicodedata.category(character) == "So") or unicodedata.category(character) == "No":
         return character

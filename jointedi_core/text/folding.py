@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
 
+from jointedi_core.text.alphabets import ornamental_words
 from jointedi_core.text.characters import MARKS, fold_characters
 from jointedi_core.text.inline_markup import unseen_markup
 from jointedi_core.text.joined_words import partings
@@ -30,8 +31,9 @@ class Folded:
         self.typed = typed
         traced = Traced(typed)
         if known_words:
-            traced.edit(unseen_markup(typed, known_words))
-            traced.edit(partings(traced.text, known_words))
+            for undo in (unseen_markup, ornamental_words, partings):
+                if edits := undo(traced.text, known_words):
+                    traced.edit(edits)
         fold_characters(traced)
         if known_words:
             traced.edit(restorations(traced.text, known_words))

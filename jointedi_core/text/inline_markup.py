@@ -4,18 +4,21 @@ import html
 import re
 from collections.abc import Iterator
 
+from jointedi_core.text.characters import BLANK_LETTERS
 from jointedi_core.text.patterns import ENTITY
 
 _INLINE = "a|b|i|u|s|em|strong|span|font|mark|small|big|sub|sup|del|ins|code|wbr|color|size|spoiler"
+# Blank letters and the thinnest spaces part some words, and hide inside others.
+_BLANKS = f"{BLANK_LETTERS}\u2006\u2009\u200a\u202f"
+_EMPHASIS = re.compile(rf"\|\||__|~~|`|[{_BLANKS}]{{1,4}}")
 _UNSEEN = re.compile(
     rf"(?i:</?(?:{_INLINE})(?:\s[^<>]{{0,200}}|/)?>|\[/?(?:{_INLINE})(?:=[^\[\]]{{0,40}})?\])"
     # Chat emphasis inside a word. Round a whole word it is in no term's way.
-    r"|(?P<word>(?<![A-Za-z])[A-Za-z]{0,30}(?:(?:\|\||__|~~|`)[A-Za-z]{1,30}){1,8})"
+    rf"|(?P<word>(?<![A-Za-z])[A-Za-z]{{0,30}}(?:(?:{_EMPHASIS.pattern})[A-Za-z]{{1,30}}){{1,8}})"
     rf"|(?P<entity>{ENTITY.pattern})"
 )
-_EMPHASIS = re.compile(r"\|\||__|~~|`")
 _ATTRIBUTE_WORD = re.compile(r"(?<=[\s=\"'])[a-z]{3,}(?![a-z=])")
-_SIGNS = re.compile(r"[<\[&|_~`]")
+_SIGNS = re.compile(rf"[<\[&|_~`{_BLANKS}]")
 
 
 def unseen_markup(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:

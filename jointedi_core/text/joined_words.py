@@ -26,6 +26,8 @@ def partings(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:
     return [(place, place, " ") for place in places] if places else []
 
 
+# The same few tags come again and again.
+@lru_cache(maxsize=4096)
 def _borders(tag: str, known: frozenset[str]) -> list[int]:
     if tag.lower() in known:
         return []
@@ -39,7 +41,7 @@ def _borders(tag: str, known: frozenset[str]) -> list[int]:
     if words[0] not in known:
         return []
     # Scraps left over show that the tag is a name, or a word that the list lacks.
-    if not all(word.isdigit() or is_word(word) for word in words) or sum(len(word) == 3 for word in words) > 1:
+    if not all(word.isdigit() or is_word(word) for word in words):
         return []
     return list(accumulate(map(len, words)))[:-1]
 

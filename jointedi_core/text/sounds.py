@@ -10,6 +10,7 @@ from typing import Any
 from jointedi_core.prepared import prepared
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN
+from jointedi_core.text.segmenting import surprise
 
 Sound = tuple[str, ...]
 # Pairs that pinyin keyboards offer to treat alike. The others, r and l, and an and ang, match too much by chance.
@@ -19,6 +20,14 @@ _BLURRED = [
     (re.compile("^f"), "h"),
     (re.compile("([ei])ng$"), r"\1n"),
 ]
+# Slurs are often puns on these, never the reverse.
+IN_NAMES_OF_GROUPS = frozenset("男女同黑白")
+# Too common to be taken for a stand-in with no other evidence.
+EVERYDAY = IN_NAMES_OF_GROUPS.union(
+    "的了是在和有我你他她它们这那个不没也都就又还再够比老谁见要会过去来到说啊吗吧呢给而把被人"
+)
+# The surprise that ordinary words seldom reach: so much for any run of them, and so much more for each character.
+_ODD_RUN, _ODD_CHARACTER = 4.2, 5
 _LONGEST_SYLLABLE = 6
 _LONGEST_PINYIN = 24
 
@@ -49,8 +58,23 @@ def sounds_of(unit: str) -> tuple[Sound, ...]:
         return ((_readings()["characters"].get(unit, unit),),)
     if unit.isascii():
         spelt = _syllables_in(unit) if len(unit) <= _LONGEST_PINYIN else None
-        return (spelt,) if spelt else ()
+        # Folding has made "nü" and "lü" into "nu" and "lu".
+        return tuple(sorted({spelt, tuple("lv" if each == "lu" else each for each in spelt)})) if spelt else ()
     return tuple(map(tuple, _readings()["emoji"].get(unit, ())))
+
+
+def exact_homophones(character: str) -> list[str]:
+    """The simplified characters in modern use whose usual reading is the same, tone and all."""
+    from pypinyin.pinyin_dict import pinyin_dict
+
+    usual = pinyin_dict.get(ord(character), "").partition(",")[0]
+    alike = (chr(code) for code, readings in pinyin_dict.items() if readings.partition(",")[0] == usual)
+    return [each for each in alike if "\u4e00" <= each <= "\u9fff" and legible(each) == each]
+
+
+def is_too_odd(characters: str) -> bool:
+    """Whether they are unlikely as words, and so were more likely typed for their sound."""
+    return surprise(characters) >= _ODD_RUN + _ODD_CHARACTER * len(characters)
 
 
 def is_common_sound(characters: str) -> bool:

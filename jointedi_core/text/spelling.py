@@ -4,7 +4,8 @@ A word is only ever restored to one that the caller knows, so the rest of a text
 """
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, islice, product
 from string import ascii_lowercase, digits
 
@@ -57,7 +58,7 @@ _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 _NEIGHBOURHOOD = 30
 
 
-def restorations(text: str, known: Container[str]) -> list[tuple[int, int, str]]:
+def restorations(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:
     """The span of each disguised word in `text`, and the known word that it reads as."""
     suspects = _suspects(text)
     return list(_restored(text, suspects, known)) if suspects else []
@@ -76,7 +77,7 @@ def _suspects(text: str) -> list[re.Match[str]]:
     return suspects
 
 
-def _restored(text: str, suspects: list[re.Match[str]], known: Container[str]) -> Iterator[tuple[int, int, str]]:
+def _restored(text: str, suspects: list[re.Match[str]], known: frozenset[str]) -> Iterator[tuple[int, int, str]]:
     for suspect in suspects:
         # Handles and numbers are the commonest suspects by far.
         if (suspect[0][0] == "@" and suspect[0][1:].isalpha()) or suspect[0].isdecimal():
@@ -112,7 +113,9 @@ def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     return product(lefts, rights)
 
 
-def _known_reading(typed: str, known: Container[str]) -> str | None:
+# Ordinary posts repeat the same few suspects, such as "sooo" and "and/or".
+@lru_cache(maxsize=4096)
+def _known_reading(typed: str, known: frozenset[str]) -> str | None:
     pieces = _PIECES.split(_RUN.sub(r"\1\1\1", typed))
     joined = "".join(pieces)
     # "45s" or "B3" is what it seems.

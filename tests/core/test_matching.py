@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from jointedi_core.lexicon.entry import Entry
@@ -23,6 +25,15 @@ MATCHER = Matcher(
         entry("lay off"),
         entry("put to sleep", forms=("put * to sleep",), inflect="verb"),
         entry("❄️"),
+        entry("za"),
+        entry("glorp"),
+        entry("heat"),
+        entry("meth"),
+        entry("sugar daddy"),
+        replace(entry("cocaine"), severity="plain"),
+        replace(entry("冰毒", "zh"), severity="plain"),
+        *(entry(term, "zh") for term in ("想死", "K粉", "加v")),
+        *(replace(entry(term, "zh"), area="hate.race") for term in ("默", "黑狗", "哥布林", "男铜")),
         *(entry(term, "zh") for term in ("女拳", "大麻", "过世", "溜冰", "黑鬼", "婊子", "婚驴", "hr")),
     ]
 )
@@ -38,6 +49,12 @@ MATCHER = Matcher(
         ("low income, lowincome", ["low income", "lowincome"]),
         ("pot\n\nhead", ["pot"]),
         ("don't", []),
+        ("za'atar, za’atar and o'za", []),
+        ("the za's gone, pot'll do", ["za", "pot"]),
+        ("glorp in stock, glorp ed, gl orp", ["glorp", "glorp", "gl orp"]),
+        ("没有一天不想死", ["想死"]),
+        ("is he at home, or he\u3164at", ["he\u3164at"]),
+        ("we 3 d, we\n\ned", []),
         ("pots potted weeding unalived", ["pots", "weeding", "unalived"]),
         ("they laid 200 workers off", ["laid 200 workers off"]),
         ("(putting the poor dog to sleep)", ["putting the poor dog to sleep"]),
@@ -80,6 +97,46 @@ def test_plain_spelling(text, typed):
                 *("wееd", "ｗｅｅｄ", "𝐰𝐞𝐞𝐝", "ᴡᴇᴇᴅ", "ⓦⓔⓔⓓ", "wéèd", "we\u200bed", "w̶e̶e̶d̶"),
             )
         ),
+        *(
+            (typed, "weed")
+            for typed in (
+                *(
+                    "w ee d",
+                    "We Ed",
+                    "we. ed",
+                    "w3 3d",
+                    "w♥e♥e♥d",
+                    "w】【e】【e】【d",
+                    "w\u3164ee\u2800d",
+                    "⒲⒠⒠⒟",
+                    "🅦🅔🅔🅓",
+                ),
+                *(
+                    "山乇乇ᗪ",
+                    "₩ɆɆĐ",
+                    "ฬєє๔",
+                    "ᏇᏋᏋᎴ",
+                    "ꅏꍟꍟꀸ",
+                    "ᗯᗴᗴᗪ",
+                    "ωєє∂",
+                    "աɛɛɖ",
+                    "ЩΣΣD",
+                    "pǝǝʍ",
+                    "bɘɘw",
+                    "wɛed",
+                ),
+            )
+        ),
+        ("co ca i ne", "cocaine"),
+        ("su gar da ddy", "sugar daddy"),
+        ("p\u3164ot", "pot"),
+        ("K 粉", "k粉"),
+        ("加 V", "加v"),
+        ("k*粉", "k粉"),
+        ("冰du", "冰毒"),
+        ("黑够", "黑狗"),
+        ("个布林", "哥布林"),
+        ("末", "默"),
         ("p0t", "pot"),
         ("a$$", "ass"),
         ("un@l!ve", "unalive"),
@@ -90,6 +147,7 @@ def test_plain_spelling(text, typed):
         ("女 拳", "女拳"),
         ("女quan", "女拳"),
         ("nvquan", "女拳"),
+        ("nü拳", "女拳"),
         ("女👊", "女拳"),
         ("黑👻", "黑鬼"),
         ("黑轨", "黑鬼"),
@@ -123,6 +181,11 @@ def test_disguises_are_restored(typed, restored):
         "这件事",
         "他被赶出家门",
         "兰兰来了",
+        "周末去看末班车",
+        "天黑够久了",
+        "他是小莫呀",
+        "我的朋友是男同",
+        "Он открыл рот и мєтн",
     ],
 )
 def test_folding_invents_nothing(text):
@@ -132,6 +195,25 @@ def test_folding_invents_nothing(text):
 def test_a_match_that_is_set_aside_says_why():
     reasons = [match.set_aside for match in MATCHER.examine("@weed weed killer 溜冰场").matches]
     assert reasons == ["inside a link, a handle or an emoji's name", "inside an allowed phrase", "part of another word"]
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("今日はとても天気がいいですね。selling weed cheap。また明日ね", ""),
+        ("ありがとうございます good weed for sale よろしくおねがいします", ""),
+        ("今日はとても天気がいいですね。这里有人卖大麻吗。また明日ね", ""),
+        ("Wir haben gestern sehr lange darüber gesprochen. Selling weed cheap. Das war wirklich schön.", ""),
+        ("ion even kno wat dat weed finna do ta me", ""),
+        ("yall aint neva smoke no weed wit us fr", ""),
+        ("รєɭɭเภﻮ ﻮ๏๏๔ ฬєє๔ ςђєคק Շ๏ภเﻮђՇ", ""),
+        ("昨日はweedという言葉をはじめて知りました", "ja"),
+        ("no sé por qué le dicen weed a esa planta del jardín", "es"),
+        ("je cherche un pot pour mes fleurs", "fr"),
+    ],
+)
+def test_only_a_term_in_a_foreign_sentence_is_set_aside_for_its_language(text, language):
+    assert [match.other_language for match in MATCHER.examine(text).matches] == [language]
 
 
 def test_a_measure_of_a_drug_is_no_second_match():

@@ -1,0 +1,58 @@
+"""Finding English terms whose spaces have moved: co ca ine, sugar da ddy, 【w】【e】【e】【d】, passedaway."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from jointedi_core.text.english_words import is_word
+
+_LETTERS_AND_SPACES = re.compile("[a-z ]+")
+_SHORTEST_SPLIT = 4
+_SHORTEST_JOINED = 7
+_LEET = bytes.maketrans(b"0123456789", b"oizeasgtbg")
+_LAST_CAPITAL = ord("Z")
+_PIECE = re.compile(rb"[^ ]+")
+# An apostrophe joins, and a blank line parts two paragraphs. A piece that is a number is what it seems.
+_PIECES = re.compile(r"(?:\d?[a-z][a-z\d]*+(?:[^\w'\n]{1,3}|$))+")
+
+
+class PiecesIndex:
+    """Searches a text with its gaps closed, and keeps what begins and ends with a typed word."""
+
+    def __init__(self, forms: Sequence[str]) -> None:
+        self._forms = forms
+        self._search = BytesAhoCorasick([form.replace(" ", "").encode() for form in forms])
+
+    def spans(self, folded: str, words: bytes) -> Iterator[tuple[str, int, int, list[str]]]:
+        """Each form, its span, and its pieces. `words` is `spaced(folded)`."""
+        # A capital shows where each word began.
+        closed = words.translate(_LEET).title().replace(b" ", b"") + b"Z"
+        places: list[tuple[int, int]] = []
+        for index, start, end in self._search.find_matches_as_indexes(closed[:-1].lower(), overlapping=True):
+            if closed[start] > _LAST_CAPITAL or closed[end] > _LAST_CAPITAL:
+                continue
+            form = self._forms[index]
+            if closed[start:end].decode() == form.title().replace(" ", ""):
+                continue
+            if not places:
+                places = [piece.span() for piece in _PIECE.finditer(words, 1)]
+                borders = list(accumulate((right - left for left, right in places), initial=0))
+            own = [
+                (left - 1, right - 1) for left, right in places[bisect_left(borders, start) : bisect_left(borders, end)]
+            ]
+            pieces = [folded[left:right] for left, right in own]
+            # "he at" and "letdown" are English as they stand.
+            is_english = all(map(is_word, set(pieces).difference(form.split())))
+            if not is_english and _PIECES.fullmatch(folded, own[0][0], own[-1][1]):
+                yield form, own[0][0], own[-1][1], pieces
+
+
+def can_move_spaces(form: str, *, is_polite: bool) -> bool:
+    """No one splits a polite word, but a phrase of any kind may be joined."""
+    if not _LETTERS_AND_SPACES.fullmatch(form):
+        return False
+    letters = len(form.replace(" ", ""))
+    return letters >= _SHORTEST_JOINED if " " in form else not is_polite and letters >= _SHORTEST_SPLIT
