@@ -10,10 +10,12 @@ from jointedi_core.text.traced import Traced
 
 _PICTURE = "\u2190-\u2bff\U0001f000-\U0001faff"
 _AFTER_HAN = f"(?<=[{HAN_RANGE}].)"
+# Most posts hold a lone stop, and are spared a second search.
+_IN_A_ROW_OF_STOPS = "(?<=[。、,])(?=.[。、,])|(?<=[。、,].[。、,])"
 # It begins with a set of characters, which is searched for far sooner than a look behind.
 _FILLER = re.compile(
     rf"[0-9a-z丨。、,{_PICTURE}\[._·*~/-](?:"
-    rf"{_AFTER_HAN}(?:(?<=[0-9a-z丨。、,])|(?<=[{_PICTURE}])[{_PICTURE}]?|(?<=\[)\w{{1,6}}\])"
+    rf"{_AFTER_HAN}(?:(?<=[0-9a-z丨])|{_IN_A_ROW_OF_STOPS}|(?<=[{_PICTURE}])[{_PICTURE}]?|(?<=\[)\w{{1,6}}\])"
     rf"|(?<=[a-z][._·*~/-]))(?=[{HAN_RANGE}])"
 )
 _ENDS_A_CLAUSE = re.compile("[。、,]")

@@ -1,31 +1,41 @@
 """What ordinary English says of a run of letters. The word list loads when first needed, in a tenth of a second."""
 
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import as_file, files
-from typing import Any
+from math import log
 
 # The word list lacks most words of one or two letters.
-_SHORT_WORDS = frozenset(
-    "a i u am an as at be by do go he hi if in is it me my no of oh ok on or so to up us we".split()  # noqa: SIM905
-)
+_SHORT_WORDS = "a i u am an as at be by do go he hi if in is it me my no of oh ok on or so to up us we"
+_WORDS_COUNTED, _USES_OF_A_SHORT_WORD = 10**12, 10**9
 
 
 @cache
-def _dictionary() -> Any:
+def _uses() -> dict[str, int]:
     from symspellpy import SymSpell
 
-    # With no edits allowed it corrects no spelling, and builds no large index for that.
+    # With no edits allowed it builds no large index for correcting spelling.
     dictionary = SymSpell(max_dictionary_edit_distance=0, prefix_length=1)
     with as_file(files("symspellpy") / "frequency_dictionary_en_82_765.txt") as path:
         dictionary.load_dictionary(path, term_index=0, count_index=1, encoding="utf-8-sig")
-    return dictionary
+    longer = {word: uses for word, uses in dictionary.words.items() if len(word) > 2}
+    return longer | dict.fromkeys(_SHORT_WORDS.split(), _USES_OF_A_SHORT_WORD)
 
 
-@lru_cache(maxsize=10_000)
 def split_words(letters: str) -> list[str]:
-    """`weedforsale` as its likeliest words."""
-    return list(_dictionary().word_segmentation(letters).segmented_string.split())
+    """`weedforsale` as its likeliest words; or nothing if scraps would be left over."""
+    uses = _uses()
+    # By where they end: the likeliest words so far, and their surprise.
+    best: dict[int, tuple[float, list[str]]] = {0: (0, [])}
+    for start in range(len(letters)):
+        if start not in best:
+            continue
+        surprise, words = best[start]
+        for end in range(start + 1, len(letters) + 1):
+            if (word := letters[start:end]) in uses:
+                way = (surprise + log(_WORDS_COUNTED / uses[word]), [*words, word])
+                best[end] = min(best.get(end, way), way)
+    return best[len(letters)][1] if len(letters) in best else []
 
 
 def is_word(letters: str) -> bool:
-    return letters in (_SHORT_WORDS if len(letters) <= 2 else _dictionary().words)
+    return letters in _uses()

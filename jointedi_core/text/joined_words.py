@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 from itertools import accumulate
+from string import digits
 
 from ahocorasick_rs import AhoCorasick
 
-from jointedi_core.text.english_words import is_word, split_words
+from jointedi_core.text.english_words import split_words
 from jointedi_core.text.patterns import Signalled
 
 _JOINED = Signalled(
@@ -33,17 +34,14 @@ def _borders(tag: str, known: frozenset[str]) -> list[int]:
         return []
     if changes := [change.start() for change in _CHANGE.finditer(tag)]:
         return changes
-    # Splitting is slow, and most tags hold no known word.
-    if not _long_words(known).find_matches_as_indexes(tag.lower()):
+    letters = tag.lower().rstrip(digits)
+    # A term that only ends a tag is seldom meant: #shareacoke. Splitting is slow, so that is asked first too.
+    if known.isdisjoint(accumulate(letters)) or not _long_words(known).find_matches_as_indexes(letters):
         return []
-    words = split_words(tag.lower())
-    # A term that only ends a tag is seldom meant: #shareacoke.
-    if words[0] not in known:
+    words = split_words(letters)
+    if not words or words[0] not in known:
         return []
-    # Scraps left over show that the tag is a name, or a word that the list lacks.
-    if not all(word.isdigit() or is_word(word) for word in words):
-        return []
-    return list(accumulate(map(len, words)))[:-1]
+    return [border for border in accumulate(map(len, words)) if border < len(tag)]
 
 
 @lru_cache(maxsize=4)
