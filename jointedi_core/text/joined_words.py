@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 from itertools import accumulate
+from string import digits
 
 from ahocorasick_rs import AhoCorasick
 
-from jointedi_core.text.english_words import is_word, split_words
+from jointedi_core.text.english_words import split_words
 from jointedi_core.text.patterns import Signalled
 
 _JOINED = Signalled(
@@ -26,22 +27,21 @@ def partings(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:
     return [(place, place, " ") for place in places] if places else []
 
 
+# The same few tags come again and again.
+@lru_cache(maxsize=4096)
 def _borders(tag: str, known: frozenset[str]) -> list[int]:
     if tag.lower() in known:
         return []
     if changes := [change.start() for change in _CHANGE.finditer(tag)]:
         return changes
-    # Splitting is slow, and most tags hold no known word.
-    if not _long_words(known).find_matches_as_indexes(tag.lower()):
+    letters = tag.lower().rstrip(digits)
+    # A term that only ends a tag is seldom meant: #shareacoke. Splitting is slow, so that is asked first too.
+    if known.isdisjoint(accumulate(letters)) or not _long_words(known).find_matches_as_indexes(letters):
         return []
-    words = split_words(tag.lower())
-    # A term that only ends a tag is seldom meant: #shareacoke.
-    if words[0] not in known:
+    words = split_words(letters)
+    if not words or words[0] not in known:
         return []
-    # Scraps left over show that the tag is a name, or a word that the list lacks.
-    if not all(word.isdigit() or is_word(word) for word in words) or sum(len(word) == 3 for word in words) > 1:
-        return []
-    return list(accumulate(map(len, words)))[:-1]
+    return [border for border in accumulate(map(len, words)) if border < len(tag)]
 
 
 @lru_cache(maxsize=4)
