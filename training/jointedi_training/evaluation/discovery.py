@@ -1,4 +1,7 @@
-"""Hiding terms that the model never trained on, and seeing whether `discover` finds them again."""
+"""Hiding terms from the lexicon, and seeing whether `discover` finds them again.
+
+The model has trained on them, so this flatters its ranking of a word that is truly new.
+"""
 
 from collections import Counter
 from pathlib import Path
@@ -6,21 +9,24 @@ from pathlib import Path
 from jointedi_core.categories import LANGUAGES
 from jointedi_core.detector import Detector
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_training.datasets.corpus import held_out_terms, public_spans
+from jointedi_training.datasets.corpus import public_spans
 from jointedi_training.datasets.jsonl import read_pool
+from jointedi_training.datasets.sources import ORDINARY_SOURCES
 from jointedi_training.datasets.spans import stream_examples
 from jointedi_training.discovery.discover import discover_terms
 from jointedi_training.evaluation.section import Section, Table
 
 _FEWEST_CODED_USES = 10
+_ONE_IN_HIDDEN = 15
 _TOP = 100
+_POOLS = (*ORDINARY_SOURCES, "davidson", "tweeteval-hate", "cold", "swsr")
 
 
 def discovery_section(detector: Detector, data: Path) -> Section:
     entries = detector.lexicon.entries
-    pooled = (span for post, span in public_spans(data) if post.source not in ("edos", "civil", "whistle"))
+    pooled = (span for post, span in public_spans(data) if post.source in _POOLS)
     uses = Counter((example.term, example.label) for example in stream_examples(pooled, detector.lexicon))
-    hidden = [e for e in entries if e.term in held_out_terms() and uses[e.term, e.category] >= _FEWEST_CODED_USES]
+    hidden = [entry for entry in entries if uses[entry.term, entry.category] >= _FEWEST_CODED_USES][::_ONE_IN_HIDDEN]
     hidden_terms = {entry.term for entry in hidden}
     remaining = Lexicon(entry for entry in entries if entry.term not in hidden_terms)
     ranks: dict[str, int | None] = {}
