@@ -24,6 +24,8 @@ class OnnxRunner:
     def __init__(self, path: Path, *, overflow_proof: bool = False, shared: bool = True) -> None:
         """Unless `shared`, it keeps to the caller's thread."""
         self._shared = shared
+        # For a program that imported it before JointEDI, and so before the variable that switches this off was set.
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Batches this small gain more from running side by side than from sharing out each product.
         options.intra_op_num_threads = 1
