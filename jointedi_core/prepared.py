@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -20,20 +21,26 @@ _CODE = ("text/*.*", "lexicon/*.py", "models/compact/*.py", "categories.py", "co
 def prepared(name: str, work_out: Callable[[], Any]) -> Any:
     """What `work_out` gives, as JSON's types. `name` must change with all that it depends on, but for code.
 
-    A folder that cannot be read or written costs only time.
+    A damaged file, or a folder that cannot be read or written, costs only time.
     """
-    path = user_cache_path("jointedi") / "prepared" / f"{name}-{_code_stamp()}.json"
-    with suppress(OSError, orjson.JSONDecodeError):
-        return orjson.loads(path.read_bytes())
+    path = user_cache_path("jointedi") / "prepared" / f"{name}-{_code_stamp()}.tables"
+    with suppress(OSError):
+        checksum, _, tables = path.read_bytes().partition(b"\n")
+        if checksum == _checksum(tables):
+            return orjson.loads(tables)
     tables = orjson.dumps(work_out())
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{os.getpid()}-{get_ident()}.part")
-        unfinished.write_bytes(tables)
+        unfinished.write_bytes(_checksum(tables) + b"\n" + tables)
         unfinished.replace(path)
         for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_FILES_KEPT]:
             old.unlink()
     return orjson.loads(tables)
+
+
+def _checksum(tables: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(tables)
 
 
 @cache

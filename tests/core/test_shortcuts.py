@@ -54,6 +54,17 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path, monkeypatch):
     assert prepared("table", lambda: (4,)) == [4]
 
 
+def test_no_flipped_bit_changes_a_prepared_table(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    prepared("table", lambda: ["weed"])
+    (kept,) = tmp_path.rglob("table-*")
+    whole = kept.read_bytes()
+    for bit in range(8 * len(whole)):
+        kept.write_bytes((int.from_bytes(whole) ^ (1 << bit)).to_bytes(len(whole)))
+        assert prepared("table", lambda: ["weed"]) == ["weed"]
+        assert kept.read_bytes() == whole
+
+
 def test_an_answer_that_is_no_number_is_a_crash(bundled):
     encoder = bundled._model_of("en").encoder
     broken = LanguageModel(encoder, lambda rows: np.full((len(rows), outputs.WIDTH), np.nan, np.float32))
