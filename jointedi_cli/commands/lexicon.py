@@ -1,5 +1,6 @@
 """Check, try out and extend the lexicon."""
 
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,9 @@ from jointedi_core.categories import parse_category
 from jointedi_core.errors import UsageError
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
+
+# Emphasis, code, a link, a tag or a list's mark, as a term that was copied from a page may bring with it.
+_MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-•] \w")
 
 
 class TrySettings(FormatSettings):
@@ -58,6 +62,9 @@ def check(
         usual = Lexicon.packaged().usual_kind(category)
         note = f"; most packaged entries of {category} have {usual[1]}" if usual else f", as is the category {category}"
         print(f"The area {area} is your own{note}.")
+    own = (entry for key, entry in after.items() if entry != before.get(key))
+    for form in filter(_MARKUP.search, (form for entry in own for form in (entry.term, *entry.forms, *entry.allow))):
+        print(f"{form!r} has markup in it, so it misses the bare words; remove the markup.")
 
 
 def list_entries(settings: LexiconSettings) -> None:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import orjson
@@ -14,6 +16,10 @@ CONFLUENT_FRAMING = {b"\0": 5, b"\1": 17}
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # orjson would round such an id to a float.
 _PAST_64_BITS = re.compile(r":\s?[0-9]{20}")
+# orjson refuses half a surrogate pair, NaN and raw control characters. Real producers write all three.
+_LENIENT = json.JSONDecoder(strict=False, parse_int=lambda digits: digits if len(digits) > 19 else int(digits))
+# A byte-order mark stands between files that were joined.
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _TOO_DEEP = f"it is nested deeper than the limit of {RECORD_NESTING} levels"
 TOO_LARGE = f"it is larger than the limit of {RECORD_BYTES // 2**20} MiB a record"
 
@@ -58,13 +64,26 @@ def decode_json(text: str, outer_levels: int = 0) -> Any:
         else:
             # It cannot nest deeper than it has brackets.
             return _checked(value, levels) if text.count("{") + text.count("[") > levels else value
-    return _checked(_decode_leniently(text), levels)
+    with _refusing_faults_in(text):
+        return _checked(_LENIENT.decode(text), levels)
 
 
-def _decode_leniently(text: str) -> Any:
-    """orjson refuses half a surrogate pair, NaN and raw control characters. Real producers write all three."""
+def decode_json_values(text: str, outer_levels: int = 0) -> list[Any]:
+    """One value, or several one after another, as jq prints them."""
+    with suppress(UnreadableRecord):
+        return [decode_json(text, outer_levels)]
+    values, end = [], 0
+    while start := _NOT_SPACE.search(text, end):
+        with _refusing_faults_in(text):
+            value, end = _LENIENT.raw_decode(text, start.start())
+        values.append(_checked(value, RECORD_NESTING + outer_levels))
+    return values
+
+
+@contextmanager
+def _refusing_faults_in(text: str) -> Iterator[None]:
     try:
-        return json.loads(text, strict=False, parse_int=lambda digits: digits if len(digits) > 19 else int(digits))
+        yield
     except RecursionError:
         raise UnreadableRecord(_TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -81,5 +100,8 @@ def _checked(value: Any, levels: int) -> Any:
     if not levels:
         raise UnreadableRecord(_TOO_DEEP)
     if isinstance(value, list):
-        return [_checked(item, levels - 1) for item in value]
+        # In place, so that a long array is not held twice.
+        for index, item in enumerate(value):
+            value[index] = _checked(item, levels - 1)
+        return value
     return {_checked(key, 0): _checked(item, levels - 1) for key, item in value.items()}

@@ -25,8 +25,9 @@ _UNPACKING_ERRORS = (
     *(getattr(module, error) for name, error in _LIBRARIES.items() if (module := getattr(compression, name, None))),
 )
 STDIN = Path("-")
-# NUL is what UTF-16 looks like to UTF-8.
-UNDECODED = re.compile("[\udc80-\udcff\0]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+# How a line of UTF-16 or UTF-32 begins, read as UTF-8. Any other NUL is part of a text.
+_WIDE = re.compile("\0{0,3}(?:[^\0]\0{1,3}){2}")
 WRONG_ENCODING = "its bytes do not decode; set `encoding` to the right one, such as gb18030, utf-16 or cp1252"
 
 
@@ -45,7 +46,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def decoded(raw: BinaryIO, path: Path, encoding: str) -> Iterator[TextIO]:
-    """Bytes that do not decode come through as UNDECODED, so that they cost one line and not the file."""
+    """Bytes that do not decode are let through for `is_undecoded`, so that they cost a line and not the file."""
     if kind_of(path) in _NOT_TEXT:
         raise JointEDIError(f"{path} is a .{kind_of(path)} file; save it as CSV or JSON Lines.")
     try:
@@ -62,6 +63,11 @@ def decoded(raw: BinaryIO, path: Path, encoding: str) -> Iterator[TextIO]:
 def open_text(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[TextIO]:
     with open_bytes(path) as raw, decoded(raw, path, encoding) as text:
         yield text
+
+
+def is_undecoded(line: str) -> bool:
+    """Whether it is in another encoding than the one that it was read in."""
+    return bool(_UNDECODED.search(line) or _WIDE.match(line))
 
 
 def kind_of(path: Path) -> str:

@@ -8,7 +8,7 @@ from itertools import chain, islice, pairwise, zip_longest
 from typing import BinaryIO, NamedTuple
 
 from jointedi_core.errors import JointEDIError
-from jointedi_core.inputs.files import UNDECODED, WRONG_ENCODING
+from jointedi_core.inputs.files import WRONG_ENCODING, is_undecoded
 from jointedi_core.limits import RECORD_BYTES
 
 _SEPARATORS = ",;\t|"
@@ -87,7 +87,7 @@ def _with_stray_quotes_as_text(lines: Iterable[str], width: int) -> Iterator[str
 
 
 def _problem_with(cells: list[str], width: int, separator: str) -> str:
-    if any(map(UNDECODED.search, cells)):
+    if is_undecoded(separator.join(cells)):
         return WRONG_ENCODING
     if any(map(str.strip, cells[width:])):
         return f"it has more cells than the header; put quotes round a cell that holds {separator!r}"
@@ -123,7 +123,7 @@ def find_header(top: list[str], key_columns: Sequence[str], name: str, advice: s
             while not header.columns[-1]:
                 header.columns.pop()
             return header
-    if UNDECODED.search(top[0]):
+    if is_undecoded(top[0]):
         raise JointEDIError(f"{name}: {WRONG_ENCODING}.")
     first = next((row for row in readings if row.width > 1), None)
     found = f"; its first row has: {', '.join(first.columns)[:200]}" if first else ""

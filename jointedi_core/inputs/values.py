@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from jointedi_core.errors import JointEDIError, UnreadableRecord
-from jointedi_core.inputs.decoding import TOO_LARGE, decode_json
-from jointedi_core.inputs.files import DEFAULT_ENCODING, UNDECODED, WRONG_ENCODING, kind_of, open_text
+from jointedi_core.inputs.decoding import TOO_LARGE, decode_json, decode_json_values
+from jointedi_core.inputs.files import DEFAULT_ENCODING, WRONG_ENCODING, is_undecoded, kind_of, open_text
 from jointedi_core.inputs.tables import read_table
 from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
 
@@ -64,7 +64,7 @@ def _first_line(file: TextIO, path: Path) -> tuple[int, str]:
     number, first = 1, file.readline(RECORD_BYTES + 1)
     while first and not first.strip():
         number, first = number + 1, file.readline(RECORD_BYTES + 1)
-    if "\0" in first:
+    if "\0" in first and is_undecoded(first):
         raise JointEDIError(f"{path}: {WRONG_ENCODING}.")
     return number, first
 
@@ -108,7 +108,7 @@ def _records(lines: Iterable[str | None], first_number: int, is_json: bool) -> I
     for number, line in enumerate(lines, first_number):
         if line is None:
             yield FileRecord(number, problem=TOO_LARGE)
-        elif UNDECODED.search(line):
+        elif is_undecoded(line):
             yield FileRecord(number, problem=WRONG_ENCODING)
         elif line.strip():
             try:
@@ -120,12 +120,13 @@ def _records(lines: Iterable[str | None], first_number: int, is_json: bool) -> I
 def _document(text: str, path: Path) -> Iterator[FileRecord]:
     if len(text) > JSON_DOCUMENT_BYTES:
         limit = JSON_DOCUMENT_BYTES // 2**20
-        raise JointEDIError(f"{path} is past the limit of {limit} MiB for one JSON value; use JSON Lines.")
-    if UNDECODED.search(text := _HALF_AN_EMOJI.sub("\ufffd", text)):
+        raise JointEDIError(f"{path} is past the limit of {limit} MiB for JSON that spans lines; use JSON Lines.")
+    if is_undecoded(text := _HALF_AN_EMOJI.sub("\ufffd", text)):
         raise JointEDIError(f"{path}: {WRONG_ENCODING}.")
     try:
-        value = decode_json(text, outer_levels=1)
+        values = decode_json_values(text, outer_levels=1)
     except UnreadableRecord as problem:
         raise JointEDIError(f"{path}: {problem}; mend it, or name it .jsonl if it has a record a line.") from None
-    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+    items = chain.from_iterable(value if isinstance(value, list) else [value] for value in values)
+    for number, item in enumerate(items, 1):
         yield FileRecord(number, item, unit="item")

@@ -29,6 +29,7 @@ YOUTUBE = "--posts-field items --html-field snippet.topLevelComment.snippet.text
         ("reddit-RC.bz2", "1 3"),
         ("stray-quote.tsv", "2 4"),
         ("array-named.jsonl", "101 103 104"),
+        ("jq-output.json", "a1 a3"),
     ],
 )
 def test_an_export_gets_its_flags(cli, arguments, id_endings):
@@ -64,6 +65,16 @@ def test_ids_that_a_spreadsheet_gave_a_point_can_be_erased(cli):
 def test_verdicts_in_csv_are_read_from_stdin(cli):
     result = cli("feedback", "import", "-", stdin=(FILES / "verdicts-ids-with-point.csv").read_text())
     assert result.stdout == "Read 3 verdicts, of which 3 were new.\n"
+
+
+def test_a_nul_in_a_post_is_no_wrong_encoding(cli):
+    result = cli("scan", FILES / "posts-nul.csv")
+    assert (result.returncode, result.stderr, json_lines(result.stdout)[0]["post_id"]) == (0, "", "101")
+
+
+def test_markup_round_a_term_is_pointed_out(cli):
+    said = cli("lexicon", "check", FILES / "lexicon-bold-term.csv").stdout
+    assert ("'**blue gravel**' has markup" in said, said.count("has markup")) == (True, 1)
 
 
 def test_slips_that_are_valid_input_are_pointed_out(cli, tmp_path):

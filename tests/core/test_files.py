@@ -41,6 +41,9 @@ def posts_of(records):
         ("a.jsonl", json.dumps(RECORDS)),
         ("a", json.dumps(RECORDS, indent=2)),
         ("a.json", json.dumps({"data": RECORDS}, indent=2)),
+        ("a.json", "\n".join(json.dumps(record, indent=2) for record in RECORDS)),
+        ("a.jsonl", "".join(json.dumps(record, indent="\t") for record in RECORDS)),
+        ("a", "".join(f"\ufeff{json.dumps([record], indent=2)}\r\n" for record in RECORDS)),
         ("a.JSONL.GZ", gzip.compress(LINES.encode(), mtime=0)),
         ("a.csv", CSV),
         ("a.csv", '\ufeffPosts of May;\r\n\r\n ID ;Text\r\n1;"one, two;\nthree"\r\n;\r\n2;今天'),
@@ -66,8 +69,24 @@ def test_another_encoding_is_named_not_guessed(read):
     assert posts_of(read("a.csv", CSV.encode("gb18030"), "gb18030")) == POSTS
     assert "`encoding`" in read("a.csv", CSV.encode("gb18030"))[1][1].problem
     for name, content in (("a.csv", CSV), ("a.jsonl", LINES)):
-        with pytest.raises(JointEDIError, match="`encoding`"):
-            read(name, content.encode("utf-16"))
+        for wide in ("utf-16", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+            with pytest.raises(JointEDIError, match="`encoding`"):
+                read(name, content.encode(wide))
+    appended = read("a.txt", b"one\n" + "two\n".encode("utf-16-le"))
+    assert "`encoding`" in appended[1][1].problem
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text\n1,%s\n"),
+        ("a.txt", "%s\n"),
+        ("a.jsonl", '{"text": "%s"}'),
+        ("a.json", '[{"text": "%s"}]'),
+    ],
+)
+def test_a_nul_is_part_of_a_text(read, name, content):
+    assert posts_of(read(name, content % (text := "we\0ed\0\0\0"))) == [("1", text)]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +110,7 @@ def test_a_bad_line_is_reported_and_the_rest_is_read(read, name, content, line):
     [
         ("a.csv", "uid,message\n1,hi\n", "uid, message.*`text_field`"),
         ("a.json", '[{"text": "a"},\n{', "not JSON.*line 2"),
+        ("a.json", '{\n"text": "a"\n}\n{\n"text": a\n}', "not JSON.*line 5"),
         ("a.jsonl.gz", "plain", "to its end"),
         ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "to its end"),
         ("a.csv", "id,message,type\n1,hi,text\n", "id, message, type"),
