@@ -3,6 +3,7 @@ import inspect
 from types import SimpleNamespace
 
 import faust
+from aiokafka import AIOKafkaConsumer
 from faust.transport.consumer import Consumer
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 from faust.transport.drivers.aiokafka import Consumer as DriverConsumer
@@ -27,6 +28,12 @@ def test_faust_is_as_it_was_when_the_overrides_were_written():
     )
     digest = hashlib.sha256(source.encode()).hexdigest()[:16]
     assert digest == "04219cbda163a004", "read Faust's changes against faust_overrides.py, and run `make faults`"
+
+
+def test_aiokafka_starts_from_the_attributes_that_are_set_on_it():
+    source = inspect.getsource(AIOKafkaConsumer.start)
+    assert "fetch_max_wait_ms=self._fetch_max_wait_ms" in source
+    assert "isolation_level=self._isolation_level" in source
 
 
 def test_commits_cross_gaps_but_never_a_record_that_is_not_acknowledged():

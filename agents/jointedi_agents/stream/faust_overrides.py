@@ -25,6 +25,9 @@ _BUNDLE_BYTES = 100_000
 _IDLE_FETCH_SECONDS = 5
 _FETCH_PAUSE_SECONDS = 0.015
 _SMALL_FETCH_RECORDS = 500
+# How long a broker may hold a fetch that finds nothing. While a busy partition's records wait their turn, aiokafka
+# fetches only the idle ones, and asks that broker nothing more until it answers. Faust's 1,500 would be a stall.
+_FETCH_WAIT_MS = 50
 # Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
 _DRAIN_SECONDS = 20
 
@@ -105,6 +108,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         # Faust has no setting for this, and an aborted post was never posted.
         consumer._isolation_level = "read_committed"
+        consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         return consumer
 
     @faust.Service.task
