@@ -19,6 +19,16 @@ os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=300, database=None)
 settings.load_profile("seeded")
 
+SERVICE_FIXTURES = {"kafka_installed", "redis_installed", "browser"}
+
+
+# Before `-m` chooses among the tests.
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SERVICE_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("service")
+
 
 def need(service):
     """A service that this machine cannot have skips its tests, except under CI."""

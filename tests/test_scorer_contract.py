@@ -30,9 +30,10 @@ CANDIDATES = [
     Candidate("很长的话 " * 200, "女拳", " and more" * 200, "zh", ("a slur",), "女👊"),
     Candidate("</s> \0 ", " ", "🫠", "en"),
 ]
+ON_REDIS = pytest.param("redis cache", marks=pytest.mark.service)
 
 
-@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "pool", "memory cache", "redis cache"])
+@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "pool", "memory cache", ON_REDIS])
 def scorer(request, bundled, tmp_path_factory):
     folder = tmp_path_factory.mktemp("contract")
     match request.param:

@@ -4,11 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from jointedi_bench.cluster import clean_environment, json_lines
 
 UV = Path(sys.executable).with_name("uv")
 
 
+# The demo starts a broker of its own.
+@pytest.mark.service
 def test_scan_and_demo_work_from_the_wheel(tmp_path):
     def run(*command, stdin=""):
         options = {"cwd": tmp_path, "env": clean_environment() | {"COLUMNS": "160"}, "capture_output": True}
