@@ -13,6 +13,10 @@ class UnreadableRecord(JointEDIError):
     """One record cannot be judged. The others still are."""
 
 
+class TooManyPosts(JointEDIError):
+    """A record holds more than its reader was asked to read."""
+
+
 class Unavailable(JointEDIError):
     """A service is away, and no record is at fault. The same call may succeed later."""
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 import orjson
 
-from jointedi_core.errors import JointEDIError, Unavailable, UnreadableRecord, reason_for
+from jointedi_core.errors import JointEDIError, TooManyPosts, Unavailable, UnreadableRecord, reason_for
 from jointedi_core.inputs.adapters import ADAPTERS, BY_NAME, ENVELOPES, cloudevents, plain, wrappers
 from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, detail, first, has_text
 from jointedi_core.inputs.decoding import decode_record, decode_text
@@ -22,8 +23,8 @@ from jointedi_core.post import Delete, Edit, Event, Post, Source, as_edit
 from jointedi_core.settings import MappingSettings
 
 Headers = Mapping[str, bytes]
-# A Kafka record's value and headers to a JSON value. Raises UnreadableRecord, or Unavailable.
-Decoder = Callable[[bytes, Headers], Any]
+# A Kafka record's value, headers and place to a JSON value. Raises UnreadableRecord, or Unavailable.
+Decoder = Callable[[bytes, Headers, Source], Any]
 # Named by `layout`, these read a record with a text even if it has none of their telltale keys.
 _READS_BARE_POSTS = ("plain", "mastodon", "reddit", "x")
 _TELLTALES = frozenset(key for adapter in ADAPTERS for key in adapter.telltales)
@@ -34,7 +35,7 @@ class Reading(NamedTuple):
 
     events: tuple[Event, ...] = ()
     problem: str = ""
-    # For a record with no text field, the fields that it does have.
+    # Of the objects in it that have no text field, the fields that they do have.
     other_fields: tuple[str, ...] = ()
 
     @property
@@ -66,9 +67,9 @@ def place_name(source: Source) -> str:
     return "/".join(str(value) for name, value in source.items() if name != "timestamp")
 
 
-def no_text_message(fields: tuple[str, ...]) -> str:
+def no_text_message(fields: tuple[str, ...], opening: str = "no record has a") -> str:
     advice = "name the text with the setting `text_field`, and any list of posts with `posts_field`"
-    return f"no record has a text field, only {', '.join(fields)}; {advice}"
+    return f"{opening} text field, only {', '.join(fields)}; {advice}"
 
 
 class PostReader:
@@ -76,7 +77,7 @@ class PostReader:
 
     def __init__(self, mapping: MappingSettings | None = None, decode: Decoder | None = None) -> None:
         self._mapping = mapping or MappingSettings()
-        self._decode: Decoder = decode or (lambda value, _: decode_record(value))
+        self._decode: Decoder = decode or (lambda value, *_: decode_record(value))
         named = self._mapping.layout
         self._adapters = (*ENVELOPES, BY_NAME[named], wrappers.ADAPTER) if named else ADAPTERS
         self.named = NamedFields(self._mapping)
@@ -91,7 +92,8 @@ class PostReader:
             return Reading()
         event = cloudevents.attributes_in(headers) if headers else {}
         try:
-            decoded = decode_text(value) if event and cloudevents.is_text(event) else self._decode(value, headers or {})
+            is_text = event and cloudevents.is_text(event)
+            decoded = decode_text(value) if is_text else self._decode(value, headers or {}, source)
         except Unavailable:
             raise
         except Exception as failure:
@@ -113,19 +115,23 @@ class PostReader:
                 raise JointEDIError(f"In {path}, {slip}.")
             yield record, reading
 
-    def read(self, value: Any, fallback_id: str, source: Source) -> Reading:
-        """`fallback_id` is for a post with no id of its own. Never raises: the reading has a `problem` instead."""
+    def read(self, value: Any, fallback_id: str, source: Source, most: int | None = None) -> Reading:
+        """`fallback_id` is for a post with no id of its own. Raises only TooManyPosts, past `most` of them."""
         try:
             if self._names_nothing and _is_bare_post(value):
                 return Reading((_within_limit(plain.post_of(value, {"text": value["text"]}, fallback_id, source)),))
-            return self._read_any(value, fallback_id, source)
+            return self._read_any(value, fallback_id, source, most)
+        except TooManyPosts:
+            raise
         except Exception as failure:
             return Reading(problem=reason_for(failure))
 
-    def _read_any(self, value: Any, fallback_id: str, source: Source) -> Reading:
+    def _read_any(self, value: Any, fallback_id: str, source: Source, most: int | None) -> Reading:
         other_fields: dict[str, None] = {}
         events: list[Event] = []
-        found = list(self._unwrap(value, _Place(), other_fields))
+        found = list(islice(self._unwrap(value, _Place(), other_fields), None if most is None else most + 1))
+        if most is not None and len(found) > most:
+            raise TooManyPosts
         for index, (event, record, place) in enumerate(found):
             is_delete = isinstance(event, Delete) or place.change == "delete"
             # A post that was flagged in public may have been made private before it was deleted.
@@ -143,7 +149,7 @@ class PostReader:
                 # An edit that leaves no text still ends the flags of the old one.
                 if post.texts or (isinstance(post, Edit) and not post.unchanged):
                     events.append(post)
-        return Reading(tuple(events), other_fields=() if found else tuple(other_fields)[:MOST_FIELDS_NAMED])
+        return Reading(tuple(events), other_fields=tuple(other_fields)[:MOST_FIELDS_NAMED])
 
     def _unwrap(
         self, value: Any, place: _Place, other_fields: dict[str, None]
@@ -187,7 +193,7 @@ class PostReader:
                 # A deleted row may be no more than its key.
                 yield Delete(first(value, "id", "post_id") or ""), value, place
             else:
-                other_fields |= dict.fromkeys(field_paths(value))
+                other_fields |= dict.fromkeys(field_paths(value) if value else ["{}"])
 
     def _is_private(self, record: Record, adapter: Adapter | None) -> bool:
         """By the rules of the platform that the record looks like, too, whichever layout was named."""

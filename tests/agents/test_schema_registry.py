@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
 from confluent_kafka import Producer
 from confluent_kafka.schema_registry import SchemaRegistryClient, header_schema_id_serializer
 from confluent_kafka.schema_registry.avro import AvroSerializer
@@ -10,8 +11,11 @@ from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format, timestamp_pb2
 
+from jointedi_agents.schema_registry import RegistryDecoder
+from jointedi_agents.settings import RegistrySettings
 from jointedi_bench.cluster import json_lines
 from jointedi_bench.drills.faults.audit import read_topic
+from jointedi_core.errors import Unavailable
 from tests.registry_stand_in import LOGIN, RegistryStandIn
 
 TEXT = "Our dear neighbour passed away last night."
@@ -86,3 +90,54 @@ def test_avro_and_protobuf_in_each_framing_wait_for_a_registry_that_is_away(clus
     cluster.command("dead", "replay")
     again = [message.headers() for message in read_topic(cluster.kafka.broker, topic) if message.value() == b"secret"]
     assert again == [[("__value_schema_id", b"\0\0\0\0\x63")]] * 2
+
+
+@pytest.fixture
+def registry(certificates):
+    with RegistryStandIn(certificates / "server.pem", certificates / "server.key") as registry:
+
+        def decode(value, topic="posts", **changes):
+            login = dict(zip(("registry_username", "registry_password"), LOGIN.split(":"), strict=True))
+            settings = {"schema_registry": registry.url, "registry_ca": certificates / "ca.pem"} | login | changes
+            return RegistryDecoder(RegistrySettings(**settings))(value, {}, {"topic": topic})
+
+        registry.decode = decode
+        yield registry
+
+
+def avro_record(name, field, kind="string"):
+    return json.dumps({"type": "record", "name": name, "fields": [{"name": field, "type": kind}]})
+
+
+def test_a_schema_and_its_references_are_found_in_the_context_of_the_topic(registry):
+    post = {"id": 1, "schema": avro_record("Post", "data", "Body")}
+    post["references"] = [{"name": "Body", "subject": "body", "version": 1}]
+    registry.schemas += [
+        {"subject": "orders-value", "id": 1, "schema": avro_record("Order", "item")},
+        {"subject": "body", "version": 1, "schema": avro_record("Body", "wrong")},
+        {"context": "eu", "subject": ":.eu:body", "version": 1, "schema": avro_record("Body", "text")},
+        {"context": "eu", "subject": ":.eu:posts-value"} | post,
+    ]
+    assert registry.decode(b"\0\0\0\0\1\4hi") == {"data": {"text": "hi"}}
+    assert registry.decode(b"\0\0\0\0\1\4hi", "orders") == {"item": "hi"}
+
+
+@pytest.mark.parametrize("is_strict", [False, True])
+def test_a_subject_need_not_be_named_after_the_topic(registry, is_strict):
+    registry.is_strict = is_strict
+    registry.schemas.append({"subject": "toy.Post", "id": 1, "schemaType": "JSON", "schema": "{}"})
+    assert registry.decode(b'\0\0\0\0\1{"text": "hi"}') == {"text": "hi"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_away", "cause"),
+    [
+        ({"registry_password": "wrong"}, False, "HTTP 401.*--registry-username"),
+        ({"registry_ca": None}, False, "not trusted.*--registry-ca"),
+        ({}, True, "HTTP 503.*registry's log"),
+    ],
+)
+def test_a_registry_that_gives_no_schema_is_told_by_its_true_cause(registry, changes, is_away, cause):
+    registry.is_away = is_away
+    with pytest.raises(Unavailable, match=cause):
+        registry.decode(b"\0\0\0\0\1\4hi", **changes)
