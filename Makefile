@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 
-.PHONY: demo test lint setup kafka faults feedback-drill deploy-check model paper-model docs fuzz scaling services demo-lowest demo-newest
+.PHONY: demo test quick lint setup kafka faults serve-drill feedback-drill deploy-check model paper-model docs fuzz scaling services demo-lowest demo-newest
 
 demo: .venv/run.stamp
 	$(BIN)/jointedi demo
@@ -13,6 +13,9 @@ demo: .venv/run.stamp
 test: setup
 	@sh scripts/install-services.sh browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+quick: .venv/dev.stamp
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not service"
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -27,6 +30,9 @@ kafka: .venv/run.stamp services
 
 faults: .venv/run.stamp services
 	$(BIN)/python -m jointedi_bench.drills.faults $(ARGS)
+
+serve-drill: .venv/run.stamp
+	$(BIN)/python -m jointedi_bench.drills.serve_load
 
 feedback-drill: setup
 	$(BIN)/python -m jointedi_bench.drills.feedback_drill

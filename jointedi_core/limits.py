@@ -19,8 +19,14 @@ POST_METADATA_BYTES = 16_384
 CHECK_RECORDS = 1_000
 CHECK_CANDIDATES = CANDIDATES_PER_RECORD
 CHECK_BODY_SECONDS = 10
+CHECK_ANSWER_BYTES = 16 * 2**20
+CHECK_ANSWER_SECONDS = 20
+# Of all answers that their callers have yet to read. Past it, the caller who has had longest is cut off.
+CHECK_UNREAD_BYTES = 4 * CHECK_ANSWER_BYTES
 CHECK_LIGHT_AT_ONCE = 128
 CHECK_HEAVY_AT_ONCE = 8
+# For a request's headers to be whole, on a new or idle connection. Many load balancers reuse a connection for 60.
+HTTP_IDLE_SECONDS = 65
 TERM_CHARACTERS = 200
 MEANING_CHARACTERS = 200
 LEXICON_ENTRIES = 200_000

@@ -11,6 +11,7 @@ from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.settings import Listener
 from jointedi_agents.tls import is_loopback, refuse_cleartext, tls_context
 from jointedi_core.errors import JointEDIError
+from jointedi_core.limits import HTTP_IDLE_SECONDS
 
 
 def check_exposure(listener: Listener) -> None:
@@ -38,7 +39,7 @@ async def serve(app: web.Application, listener: Listener, on_ready: Callable[[st
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, keepalive_timeout=HTTP_IDLE_SECONDS)
     await runner.setup()
     try:
         site = web.TCPSite(runner, listener.host, listener.port, ssl_context=context)

@@ -8,6 +8,7 @@ import httpx
 import jsonschema
 import openapi_spec_validator
 import pytest
+from aiohttp import ClientPayloadError
 from aiohttp.test_utils import TestClient, TestServer
 
 from jointedi_agents.check.checker import Checker
@@ -89,6 +90,20 @@ def test_a_body_may_come_in_any_usual_way(options):
         (lambda: {"json": [POST] * (CHECK_RECORDS + 1)}, 413, "1,000 records"),
         (lambda: {"json": [{"text": "weed, " * 500}] * 21}, 413, "10,000 uses"),
         (lambda: {"json": {"id": "1", "wording": "weed"}}, 422, "text_field"),
+        (lambda: {"json": [[POST] * CHECK_RECORDS, [[POST]]]}, 413, "1,000 records"),
+        (lambda: {"json": [{"data": [POST] * CHECK_RECORDS}, POST]}, 413, "1,000 records"),
+        (lambda: {"json": {"data": [POST] * (CHECK_RECORDS + 1)}}, 413, "1,000 records"),
+        (lambda: {"json": [{"text": "weed, " * 400, "id": "x" * 16_000}] * 3}, 413, "16 MiB"),
+        (lambda: {"json": {}}, 422, "text_field"),
+        (lambda: {"json": [POST, {}]}, 422, "record 2"),
+        (lambda: {"json": [POST, None]}, 422, "record 2"),
+        (
+            lambda: {"json": [POST, {"wording": "weed"}]},
+            422,
+            "2 was not judged: it has no text field",
+        ),
+        (lambda: {"json": [[POST, {"wording": "weed"}]]}, 422, "only wording"),
+        (lambda: {"json": {"data": [POST, {"wording": "weed"}]}}, 422, "only wording"),
         (lambda: {"json": "weed"}, 422, "not a JSON object"),
     ],
 )
@@ -103,6 +118,40 @@ def test_a_record_that_fails_is_named_and_the_others_are_judged():
     status, answer = with_client(lambda ask: ask(json=[POST, {"text": "poison weed"}, {"text": "coke"}]))
     assert (status, [each["record"] for each in answer["failures"]]) == (422, [2])
     assert [(flag["post_id"], flag["term"]) for flag in answer["flags"]] == [("1", "weed"), ("3", "coke")]
+
+
+@pytest.mark.parametrize("records", [[], {"text": ""}, {"id": "1", "text": None}, [[POST]] * CHECK_RECORDS])
+def test_what_has_nothing_to_miss_and_is_within_the_limits_is_answered(records):
+    assert with_client(lambda ask: ask(json=records))[0] == 200
+
+
+def assert_cut_off_after(meanwhile):
+    """A caller who has not read an answer of 14 MiB."""
+    pipeline, wordy = Pipeline(Detector(FixedScorer())), [{"text": "weed, " * 450, "id": "x" * 16_000}] * 2
+
+    async def run():
+        server = CheckServer(Checker(PostReader(), lambda: pipeline), ServeSettings().listener)
+        async with TestClient(TestServer(server.app)) as client:
+            unread = await client.post("/v1/check", json=wordy)
+            await meanwhile(lambda: client.post("/v1/check", json=wordy))
+            with pytest.raises(ClientPayloadError):
+                await unread.read()
+
+    asyncio.run(run())
+
+
+def test_a_caller_who_does_not_read_gives_way_to_one_who_does(monkeypatch):
+    monkeypatch.setattr("jointedi_agents.check.delivery.CHECK_UNREAD_BYTES", 20 * 2**20)
+
+    async def another_reads(ask):
+        assert len((await (await ask()).json())["flags"]) == 900
+
+    assert_cut_off_after(another_reads)
+
+
+def test_a_caller_who_does_not_read_is_cut_off_in_time(monkeypatch):
+    monkeypatch.setattr("jointedi_agents.check.delivery.CHECK_ANSWER_SECONDS", 0.1)
+    assert_cut_off_after(lambda _: asyncio.sleep(0.3))
 
 
 def test_a_model_that_is_away_is_no_clean_post():

@@ -36,7 +36,12 @@ class Lane:
         """Work that has not begun when its caller leaves is dropped."""
         job = self._threads.submit(work, body)
         job.add_done_callback(_note_progress)
-        return await asyncio.wrap_future(job)
+        try:
+            return await asyncio.wrap_future(job)
+        finally:
+            # A refusal's traceback holds this frame, and the job holds the refusal. Left so, all that was worked out
+            # for the request would wait for Python's collector.
+            del job
 
 
 def _note_progress(job: Future[Any]) -> None:

@@ -7,13 +7,13 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from jointedi_core.flag import Flag
-from jointedi_core.limits import CHECK_CANDIDATES, CHECK_RECORDS, RECORD_BYTES
+from jointedi_core.limits import CHECK_ANSWER_BYTES, CHECK_CANDIDATES, CHECK_RECORDS, RECORD_BYTES
 from jointedi_core.records import flag_json_schema
 
 CHECK_PATH = "/v1/check"
 OPENAPI_PATH = "/openapi.json"
 _SCHEMAS = "#/components/schemas/"
-_LIMITS = f"{RECORD_BYTES // 2**20} MiB, {CHECK_RECORDS:,} records or {CHECK_CANDIDATES:,} uses of terms"
+_LIMITS = f"{RECORD_BYTES // 2**20} MiB, {CHECK_RECORDS:,} records or posts, or {CHECK_CANDIDATES:,} uses of terms"
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ _ANSWERS: dict[int, tuple[type, str]] = {
     400: (Refusal, "The body is not JSON in UTF-8."),
     401: (Refusal, "The token is missing or wrong."),
     408: (Refusal, "The body took too long to arrive."),
-    413: (Refusal, f"The request holds more than {_LIMITS}."),
+    413: (Refusal, f"The request holds more than {_LIMITS}, or its flags pass {CHECK_ANSWER_BYTES // 2**20} MiB."),
     415: (Refusal, "The content type is not JSON."),
-    422: (PartlyChecked, "A record could not be judged, or none has a text."),
+    422: (PartlyChecked, "A record could not be judged, or no text was found in it."),
     503: (Refusal, "The server is full, or its model is away. Try again after Retry-After seconds."),
 }
 

@@ -93,7 +93,7 @@ class BatchJudge:
                 log.error(slip)
             self._slip = slip
             return
-        textless = [outcome for outcome in outcomes if outcome.reading.other_fields]
+        textless = [outcome for outcome in outcomes if outcome.reading.other_fields and not outcome.reading.events]
         self._textless_allowed -= len(textless)
         if textless and self._textless_allowed < 0:
             for outcome in textless:
