@@ -17,8 +17,8 @@ from jointedi_core.errors import UsageError
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
 
-# Emphasis, code, a link, a tag or a list's mark, as a term that was copied from a page may bring with it.
-_MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-•] \w")
+# Emphasis, code, a link, a tag, a list's mark or a control character, which a copied term may bring with it.
+_MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-•] \w|[\x00-\x1f]")
 
 
 class TrySettings(FormatSettings):
