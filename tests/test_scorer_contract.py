@@ -31,9 +31,10 @@ CANDIDATES = [
     Candidate("</s> \0 ", " ", "🫠", "en"),
     Candidate("", "a long sentence " * 50, "", "en", asks_risk=True),
 ]
+ON_REDIS = pytest.param("redis cache", marks=pytest.mark.service)
 
 
-@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "pool", "memory cache", "redis cache"])
+@pytest.fixture(scope="module", params=["onnx", "torch", "seq2seq", "remote", "pool", "memory cache", ON_REDIS])
 def scorer(request, bundled, tmp_path_factory):
     folder = tmp_path_factory.mktemp("contract")
     match request.param:
