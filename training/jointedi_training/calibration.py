@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
 from jointedi_core.categories import LANGUAGES, Language
-from jointedi_core.detector import Detector
+from jointedi_core.detector import Detector, Occurrence
 from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, features, log_odds_of
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
 from jointedi_core.models.manifest import Manifest
+from jointedi_core.policy import Decision
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement
@@ -26,15 +28,18 @@ from jointedi_training.datasets.sources import ORDINARY_SOURCES
 from jointedi_training.evaluation.judged import judgements_of
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
-# Per 1,000 ordinary posts. The aim for each is 2; these leave room for posts that no one has looked at.
-FALSE_FLAGS = 1.5
-ALARMS = 1.5
+# Per 1,000 ordinary posts. The aim for the first two is 2; these leave room for posts that no one has looked at.
+FALSE_FLAGS = 1.7
+ALARMS = 1.7
+# Of the false flags, those that put someone first for no reason.
+FALSE_ALARMS = 0.7
 # Where there are no ordinary posts to count on, the threshold gives this precision.
 STREAM_PRECISION = 0.92
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
 _FEWEST_OF_EACH_SENSE = 20
 # From the most generous. Above the first, a model would raise alarms for sentences that it finds unlikely.
-_RISK_OFFSETS = np.arange(1, -4, -0.25).tolist()
+_RISK_OFFSETS = np.arange(0.5, -5, -0.25).tolist()
+_NO_ALARMS, _TERMS_PART = -50, 0.5
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
 
@@ -48,6 +53,13 @@ class CalibrationRows:
     ordinary: list[DevPost] = field(default_factory=list)
     # Labelled matches in real posts, from which each term's uses are counted. They may have trained the model.
     real: list[Example] = field(default_factory=list)
+
+
+class _Decided(NamedTuple):
+    occurrence: Occurrence
+    decision: Decision
+    # Were it flagged.
+    is_false: bool
 
 
 def count_uses(real: Sequence[Example]) -> dict[str, Uses]:
@@ -154,20 +166,35 @@ def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: M
     stream, risk = manifest.calibration["stream"][language], manifest.calibration["risk"][language]
     found = [detector.find(Post(str(place), {"text": post.text})).occurrences for place, post in enumerate(posts)]
     occurrences = [occurrence for own in found for occurrence in own]
-    for offset in _RISK_OFFSETS:
-        stream.risk_offset = risk.risk_offset = offset
-        decided = list(zip(occurrences, detector.decisions(occurrences, detector.score(occurrences)), strict=True))
-        if len({each.post.id for each, decision in decided if decision.at_risk}) <= ALARMS * len(posts) / 1000:
-            break
+    per_post = len(posts) / 1000
+
+    def decided() -> list[_Decided]:
+        decisions = detector.decisions(occurrences, detector.score(occurrences))
+        return [
+            _Decided(each, decision, posts[int(each.post.id)].is_false_flag(*_span(each), decision.severity))
+            for each, decision in zip(occurrences, decisions, strict=True)
+            if not decision.barred and (decision.at_risk or not each.match.is_sentence)
+        ]
+
+    # Alarms by a term are right more often than those by a sentence, so they choose first, within a part of the budget.
+    risk.risk_offset = _NO_ALARMS
+    for calibrator, part in ((stream, _TERMS_PART), (risk, 1)):
+        for offset in _RISK_OFFSETS:
+            calibrator.risk_offset = offset
+            alarms = [each for each in decided() if each.decision.at_risk]
+            is_rare = len({each.occurrence.post.id for each in alarms}) <= part * ALARMS * per_post
+            if is_rare and sum(each.is_false for each in alarms) <= part * FALSE_ALARMS * per_post:
+                break
     false = sorted(
-        1.0 if decision.at_risk else decision.score
-        for each, decision in decided
-        if not decision.barred and (decision.at_risk or not each.match.is_sentence)
-        if posts[int(each.post.id)].is_false_flag(each.match.start, each.match.end, decision.severity)
-    )[::-1]
-    allowed = int(FALSE_FLAGS * len(posts) / 1000)
+        (1.0 if each.decision.at_risk else each.decision.score for each in decided() if each.is_false), reverse=True
+    )
+    allowed = int(FALSE_FLAGS * per_post)
     # Midway between the scores of the last false flag allowed and the first one too many.
     stream.threshold = _bounded(fmean([1, *false, 0][allowed : allowed + 2] or [0]))
+
+
+def _span(occurrence: Occurrence) -> tuple[int, int]:
+    return occurrence.match.start, occurrence.match.end
 
 
 def _bounded(threshold: float) -> float:

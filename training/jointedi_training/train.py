@@ -10,7 +10,7 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import Architecture
 from jointedi_training.compact.train import train_compact
 from jointedi_training.datasets.spans import LabelledSpan
-from jointedi_training.datasets.splits import gather
+from jointedi_training.datasets.splits import gather, with_corrections
 from jointedi_training.ensemble import train_ensemble
 from jointedi_training.recipe import Recipe
 from jointedi_training.seq2seq import train_seq2seq
@@ -33,6 +33,7 @@ def train_model(
     elif architecture == "ensemble" and data:
         train_ensemble(data, unfinished, checkpoints, recipe, device)
     else:
-        train_compact(gather(data, lexicon, own), data, lexicon, unfinished, checkpoints, recipe, device)
+        splits = with_corrections(gather(data, lexicon, own), data, lexicon)
+        train_compact(splits, data, lexicon, unfinished, checkpoints, recipe, device)
     unfinished.replace(out)
     shutil.rmtree(checkpoints)

@@ -16,11 +16,11 @@ from jointedi_core.models.registry import BUNDLED, BUNDLED_MODEL, LARGE
 from jointedi_core.models.torch_support import choose_device
 from jointedi_training.building import plan
 from jointedi_training.building.assembling import assemble
-from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain
+from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain, stored_splits
 from jointedi_training.building.stages import digest_of, staged
-from jointedi_training.datasets.corpus import CORPUS, TRAINING_LABELS
+from jointedi_training.datasets.corpus import CORPUS, CORRECTIONS, TRAINING_LABELS
 from jointedi_training.datasets.sources import BARRED_POSTS
-from jointedi_training.datasets.splits import gather
+from jointedi_training.datasets.splits import gather, with_corrections
 from jointedi_training.loop import side_by_side
 
 _TRAINING_DATA = ("stream/pool-*.jsonl", "stream/train.jsonl", "open/*", "dog-whistle-uses.jsonl")
@@ -37,9 +37,11 @@ def make_model(
     hashes["lexicon"] = lexicon.version
     first = staged(work, "first", plan.FIRST_COMMIT, _fetch_first)
     rows = staged(work, "rows", hashes, partial(_gather_rows, data, lexicon))
+    hashes |= _hashes(CORPUS, (f"{CORRECTIONS}*",), "corpus/")
+    corrected = staged(work, "corrected-rows", hashes, partial(_correct_rows, rows, data, lexicon))
     # A lexicon's matcher cannot be sent to another process, so each chain gets its entries afresh.
     chains: dict[Language, EncoderChain] = {
-        language: EncoderChain(work, first, rows, Lexicon(lexicon.entries), choose_device("auto"), language)
+        language: EncoderChain(work, first, rows, corrected, Lexicon(lexicon.entries), choose_device("auto"), language)
         for language in LANGUAGES
     }
     side_by_side(EncoderChain.student, chains.values())
@@ -59,6 +61,10 @@ def _fetch_first(out: Path) -> None:
 
 def _gather_rows(data: Path, lexicon: Lexicon, out: Path) -> None:
     (out / SPLITS_FILE).write_bytes(pickle.dumps(gather(data, lexicon)))
+
+
+def _correct_rows(rows: Path, data: Path, lexicon: Lexicon, out: Path) -> None:
+    (out / SPLITS_FILE).write_bytes(pickle.dumps(with_corrections(stored_splits(rows), data, lexicon)))
 
 
 if __name__ == "__main__":

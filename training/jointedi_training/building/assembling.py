@@ -34,7 +34,7 @@ def assemble(
 ) -> None:
     """The two folders are touched only once all is ready."""
     lexicon, some = Lexicon.packaged(), next(iter(chains.values()))
-    splits, rows, first = stored_splits(some.rows), calibration_rows(data, lexicon), Manifest.read(some.first)
+    splits, rows, first = stored_splits(some.corrected_rows), calibration_rows(data, lexicon), Manifest.read(some.first)
     manifest = Manifest(
         format_version=3,
         architecture="compact",

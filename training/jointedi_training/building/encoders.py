@@ -46,8 +46,9 @@ class EncoderChain:
 
     work: Path
     first: Path
-    # The stage that holds SPLITS_FILE.
+    # The stages that hold SPLITS_FILE: for the teachers, and with the corrections for the student.
     rows: Path
+    corrected_rows: Path
     lexicon: Lexicon
     device: torch.device
     language: Language
@@ -78,10 +79,11 @@ class EncoderChain:
 
     def questions(self) -> Path:
         def make(out: Path) -> None:
-            drawn = Questions(self._splits, self.lexicon, self.language).draw(random.Random(0))
+            splits = stored_splits(self.corrected_rows).of_language(self.language)
+            drawn = Questions(splits, self.lexicon, self.language).draw(random.Random(0))
             (out / _QUESTIONS_FILE).write_bytes(pickle.dumps(drawn))
 
-        return self._staged("questions", self.rows.name, make)
+        return self._staged("questions", self.corrected_rows.name, make)
 
     def answers(self, teacher: Path) -> Path:
         def make(out: Path) -> None:
@@ -98,8 +100,9 @@ class EncoderChain:
             teachers = [self._teacher(folder, self._teacher(tutor)) for folder in answers]
             for teacher, folder in zip(teachers, answers.values(), strict=True):
                 teacher.remember(dict(zip(asked, np.load(folder / _ANSWERS_FILE), strict=True)))
+            epoch = self._questions + [example for example in self._questions if example.trusted]
             network, encoder = trained_encoder(tutor, self.language, plan.WINDOW, self.device)
-            self._fit(network.without_dropout(), encoder, plan.STUDENT, lambda _: self._questions, out, *teachers)
+            self._fit(network.without_dropout(), encoder, plan.STUDENT, lambda _: epoch, out, *teachers)
             export_model(network, encoder, out, self.language)
 
         return self._staged("student", ([folder.name for folder in answers.values()], plan.STUDENT), make)

@@ -1,6 +1,6 @@
 """What one encoder of the compact model is asked to get right: in training, distilling and retraining alike."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ from jointedi_training.recipe import Recipe
 
 # How sure a label is taken to be.
 _SURE = 0.99
+# The least share that a trusted label has in its target.
+_TRUSTED_SHARE = 0.85
 # Beside the paper's three parts, whose weights add up to 1.
 _STANCE_WEIGHT = 0.5
 # Cross-entropy hardly minds a sure answer growing less sure, so a teacher's logits are also followed directly.
@@ -105,6 +107,7 @@ class CompactLearner:
         # With no teacher, the network's own answer is the target wherever no label says more, and so pulls nowhere.
         prior = taught or _Answers(*(part.detach() for part in said))
         own = _own_meanings(batch, meanings)
+        shares = torch.tensor([max(self._label_share, _TRUSTED_SHARE * example.trusted) for example in batch])
         about_term = torch.tensor([not example.candidate.asks_risk for example in batch])
         is_labelled = torch.tensor([example.label != UNSURE for example in batch])
 
@@ -113,17 +116,17 @@ class CompactLearner:
         sense_weights = torch.from_numpy(own + 1 / len(meanings)).float() * about_term[:, None]
         coded = torch.tensor([example.euphemistic and not example.plain for example in batch])
         named = [*(example.label for example in batch), *(self._category_of.get(each, "") for each in meanings)]
-        categories = self._narrowed(prior.categories, [{name} for name in named], CATEGORIES)
+        categories = _narrowed(prior.categories, [{name} for name in named], CATEGORIES, self._label_share)
         loss = self._recipe.loss_weights.combine(
-            lambda: self._yes_or_no(said.senses, prior.senses, truth, known, sense_weights),
-            lambda: self._yes_or_no(said.coded, prior.coded, coded, is_labelled, about_term.float()),
+            lambda: _yes_or_no(said.senses, prior.senses, truth, shares[:, None] * known, sense_weights),
+            lambda: _yes_or_no(said.coded, prior.coded, coded, shares * is_labelled, about_term.float()),
             lambda: cross_entropy(said.categories, categories, reduction="sum"),
         )
-        stances = self._narrowed(prior.stances, list(map(_allowed_stances, batch)), STANCES)
+        stances = _narrowed(prior.stances, list(map(_allowed_stances, batch)), STANCES, shares[:, None])
         loss = loss + _STANCE_WEIGHT * cross_entropy(said.stances, stances, reduction="sum")
         if taught:
             # Where a label alone decides, the teachers' logits would pull against it.
-            follows = 1 - self._label_share * torch.tensor([bool(e.stances) or e.label != UNSURE for e in batch])
+            follows = 1 - shares * torch.tensor([bool(e.stances) or e.label != UNSURE for e in batch])
             loss = loss + _LOGITS_WEIGHT * (follows * _distance(said, taught, sense_weights)).sum()
         return loss
 
@@ -148,20 +151,22 @@ class CompactLearner:
                 truth[row, meanings.index(example.candidate.meanings[example.sense])] = True
         return torch.from_numpy(truth), torch.from_numpy(known)
 
-    def _yes_or_no(
-        self, said: torch.Tensor, prior: torch.Tensor, truth: torch.Tensor, known: torch.Tensor, weights: torch.Tensor
-    ) -> torch.Tensor:
-        target = prior.sigmoid().lerp(torch.where(truth, _SURE, 1 - _SURE), self._label_share * known)
-        return binary_cross_entropy_with_logits(said, target, weights, reduction="sum")
 
-    def _narrowed(
-        self, prior: torch.Tensor, allowed: Sequence[set[str] | frozenset[str]], names: Sequence[str]
-    ) -> torch.Tensor:
-        """The prior's shares, moved to the names that each row allows. A row that allows none is silent."""
-        mask = torch.tensor([[name in own for name in names] for own in allowed])
-        mask |= ~mask.any(dim=1, keepdim=True)
-        labelled = prior.masked_fill(~mask, -1e4).softmax(dim=1)
-        return prior.softmax(dim=1).lerp(labelled, self._label_share * _SURE)
+def _yes_or_no(
+    said: torch.Tensor, prior: torch.Tensor, truth: torch.Tensor, label_shares: torch.Tensor, weights: torch.Tensor
+) -> torch.Tensor:
+    target = prior.sigmoid().lerp(torch.where(truth, _SURE, 1 - _SURE), label_shares)
+    return binary_cross_entropy_with_logits(said, target, weights, reduction="sum")
+
+
+def _narrowed(
+    prior: torch.Tensor, allowed: Sequence[Container[str]], names: Sequence[str], label_shares: torch.Tensor | float
+) -> torch.Tensor:
+    """The prior's shares, moved to the names that each row allows. A row that allows none is silent."""
+    mask = torch.tensor([[name in own for name in names] for own in allowed])
+    mask |= ~mask.any(dim=1, keepdim=True)
+    labelled = prior.masked_fill(~mask, -1e4).softmax(dim=1)
+    return prior.softmax(dim=1).lerp(labelled, label_shares * _SURE)
 
 
 def _allowed_stances(example: Example) -> frozenset[str]:

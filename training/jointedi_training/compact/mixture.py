@@ -13,10 +13,10 @@ from jointedi_core.categories import LITERAL, Language
 from jointedi_core.context import Question
 from jointedi_core.intents import RISK_AREAS
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.text.patterns import HAN, HAN_RANGE
+from jointedi_core.text.patterns import HAN_RANGE
 from jointedi_core.text.sentences import sentence_bounds
-from jointedi_core.text.sounds import sounds_of
 from jointedi_training.datasets.example import UNSURE, Example
+from jointedi_training.datasets.homophones import Homophones
 from jointedi_training.datasets.risk import NO_RISK, as_sentence, is_risk, sentence_example
 from jointedi_training.datasets.sources import PublicPost
 from jointedi_training.datasets.spans import LabelledSpan, example_of
@@ -75,9 +75,7 @@ class Mixture:
         self._everyday = [example for example in splits.written if example.label == LITERAL and example.term]
         self._ambiguous = list({example.term: example for example in self._everyday}.values())
         self._everyday_terms = sorted({e.candidate.term for e in splits.written if e.label == LITERAL})
-        self._homophones: defaultdict[object, list[str]] = defaultdict(list)
-        for character in sorted({han for example in splits.written for han in HAN.findall(example.candidate.after)}):
-            self._homophones[sounds_of(character)].append(character)
+        self._homophones = Homophones(example.candidate.after for example in splits.written)
         sentences = list(filter(None, map(as_sentence, splits.written)))
         self._at_risk = [example for example in sentences if is_risk(example.stances)]
         self._safe = [example for example in sentences if not is_risk(example.stances)]
@@ -118,23 +116,13 @@ class Mixture:
             # Tomorrow's code is some other everyday word in the same place, so the place must be enough.
             return example.changed(term=rng.choice(self._everyday_terms))
         if self._language == "zh" and len(term) > 1 and rng.random() < _CLOAKED:
-            return example.changed(typed_as=self._cloaked(term, rng))
+            return example.changed(typed_as=self._homophones.cloaked(term, rng))
         return example
 
     def _out_of_place(self, rng: random.Random) -> Example:
         """An ambiguous term in an innocent sentence about something else. The term alone must not be enough."""
         frame, donor = rng.choice(self._everyday).candidate, rng.choice(self._ambiguous).candidate
         return Example(replace(frame, term=donor.term, meanings=donor.meanings, typed_as=""), LITERAL)
-
-    def _cloaked(self, term: str, rng: random.Random) -> str:
-        """With some of its characters, and at least one, changed for a homophone or an emoji."""
-
-        def stand_in(character: str) -> str:
-            alike = self._homophones.get(sounds_of(character), [])
-            return rng.choice(alike) if alike and rng.random() < 0.7 else chr(rng.randrange(0x1F330, 0x1F4FF))
-
-        surely = rng.randrange(len(term))
-        return "".join(stand_in(each) if at == surely or rng.random() < 0.4 else each for at, each in enumerate(term))
 
     def _from_unlabelled(self, post: PublicPost, rng: random.Random) -> Example | None:
         """A term of the post, to learn its harm by; or else any word, as an everyday use."""

@@ -13,6 +13,8 @@ from jointedi_training.datasets.spans import LabelledSpan, parse_label
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 TRAINING_LABELS = "pool-labels.tsv"
+# A folder of rows against kinds of fault that the teachers share. In `make model`, only the student learns them.
+CORRECTIONS = "corrections/"
 _MARKED = re.compile(r"(.*?)\[\[(.+?)\]\](.*)")
 
 
@@ -54,8 +56,9 @@ def marked_spans(name: str) -> list[LabelledSpan]:
     return spans
 
 
-def written_spans(language: Language) -> list[LabelledSpan]:
-    return [span for path in sorted(CORPUS.glob(f"written-{language}*.tsv")) for span in marked_spans(path.name)]
+def written_spans(language: Language, folder: str = "") -> list[LabelledSpan]:
+    names = sorted(path.name for path in CORPUS.glob(f"{folder}written-{language}*.tsv"))
+    return [span for name in names for span in marked_spans(folder + name)]
 
 
 def stances_in(row: dict[str, str]) -> frozenset[str]:

@@ -23,6 +23,8 @@ class Example:
     source: str = ""
     # The term is a plain name: it can have its meaning, and is still no euphemism.
     plain: bool = False
+    # Teachers are often wrong about such an example, so its label counts for more than their answer.
+    trusted: bool = False
     # The candidate with its neighbouring sentences, where that differs.
     window: Candidate | None = None
     # The candidate before other posts were put round it. The answer must not change, so teachers are asked this.

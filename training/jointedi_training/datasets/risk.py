@@ -22,16 +22,16 @@ def is_risk(stances: frozenset[str]) -> bool:
     return bool(stances) and stances <= RISKS.keys()
 
 
-def written_sentences(language: Language) -> list[LabelledSpan]:
+def written_sentences(language: Language, folder: str = "") -> list[LabelledSpan]:
     return [
         LabelledSpan(row["text"], 0, len(row["text"]), UNSURE, stances=stances_in(row) or NO_RISK, source=WRITTEN)
-        for row in read_corpus(f"risk-{language}.tsv")
+        for row in read_corpus(f"{folder}risk-{language}.tsv")
     ]
 
 
-def public_sentences(data: Path) -> Iterator[tuple[PublicPost, LabelledSpan]]:
+def public_sentences(data: Path, folder: str = "") -> Iterator[tuple[PublicPost, LabelledSpan]]:
     posts = public_posts(data)
-    for row in read_corpus("risk-labels.tsv"):
+    for row in read_corpus(f"{folder}risk-labels.tsv"):
         if post := posts.get(row["post_id"]):
             start, end, stances = int(row["start"]), int(row["end"]), stances_in(row) or NO_RISK
             yield post, LabelledSpan(post.text, start, end, UNSURE, stances=stances, source=post.source)

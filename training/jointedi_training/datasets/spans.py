@@ -93,7 +93,7 @@ def example_of(span: LabelledSpan, match: Match | None = None, sense: int = 0) -
     sentence, window = question.in_sentence(), question.in_window()
     plain = match is not None and match.entries[sense].severity == "plain"
     wider = None if window == sentence else window
-    return Example(sentence, span.label, sense, span.stances, span.harmful, span.source, plain, wider)
+    return Example(sentence, span.label, sense, span.stances, span.harmful, span.source, plain, window=wider)
 
 
 def _fits(label: str, category: str) -> bool:

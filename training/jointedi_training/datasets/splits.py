@@ -1,7 +1,7 @@
 """Which examples train the compact model, and which only show how training goes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import DataCredit
-from jointedi_training.datasets.corpus import marked_spans, public_spans, written_spans
+from jointedi_training.datasets.corpus import CORRECTIONS, marked_spans, public_spans, written_spans
 from jointedi_training.datasets.dev_posts import read_dev_posts
 from jointedi_training.datasets.example import UNSURE, Example
 from jointedi_training.datasets.jsonl import data_file, read_jsonl
@@ -31,6 +31,8 @@ from jointedi_training.datasets.spans import (
     stream_examples,
 )
 from jointedi_training.datasets.unseen import public_measuring_texts, written_measuring_texts
+
+_Filter = Callable[[Iterable[LabelledSpan]], Iterator[LabelledSpan]]
 
 
 @dataclass
@@ -65,32 +67,15 @@ class Splits:
 
 
 def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()) -> Splits:
-    """Without `data`, only the written sentences and `own`."""
-    splits = Splits()
-    measuring = NearCopies(chain(written_measuring_texts(), public_measuring_texts(data) if data else ()))
-
-    def teachable(spans: Iterable[LabelledSpan]) -> Iterator[LabelledSpan]:
-        allowed = (span for span in spans if span.source in FREE_SOURCES and span.text not in measuring)
-        # A word in its everyday sense may stand in a statement of risk there.
-        return (span if span.source == SUPPORT_FORUM else with_known_safety(span) for span in allowed)
-
-    def learn_risk(sentences: Iterable[LabelledSpan]) -> None:
-        for sentence in teachable(sentences):
-            splits.risk += (sentence_example(sentence), *term_examples(sentence, lexicon))
-
-    for language in LANGUAGES:
-        dev = written_dev_spans(language)
-        set_aside = {span.text for span in dev}
-        splits.written += stream_examples(
-            teachable(span for span in written_spans(language) if span.text not in set_aside), lexicon
-        )
-        learn_risk(span for span in written_sentences(language) if part_of(span.text) != "dev")
-        splits.dev += () if data else stream_examples(dev, lexicon)
+    """All but the corrections. Without `data`, only the written sentences and `own`."""
+    teachable = _teachable(data)
+    splits = _written_and_risk(data, lexicon, teachable)
     for span in own:
         if span.label != UNSURE:
             example = replace(stream_example(span, lexicon) or example_of(span), source=OWN)
             (splits.dev if part_of(span.text) == "dev" else splits.own).append(example)
     if data is None:
+        splits.dev += stream_examples((span for each in LANGUAGES for span in written_dev_spans(each)), lexicon)
         return splits
 
     public = public_spans(data)
@@ -98,23 +83,54 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
     splits.real += stream_examples(teachable(ours), lexicon)
     # One that the lexicon does not match is still a question for `classify`.
     splits.real += (stream_example(s, lexicon) or example_of(s) for s in teachable(stream_train_spans(data, ours)))
-    sentences = [(post, span) for post, span in public_sentences(data) if post.part == "train"]
-    learn_risk(span for _, span in sentences)
-    labelled = {post.id for post, _ in public + sentences}
+    labelled = {post.id for post, _ in (*public, *public_sentences(data))}
     splits.unlabelled += (
         post
         for post in public_posts(data).values()
-        if post.part == "train" and post.source in FREE_SOURCES and post.source != SUPPORT_FORUM
-        if post.text.strip() and post.id not in labelled and post.text not in measuring
+        if post.part == "train" and post.source != SUPPORT_FORUM and post.text.strip() and post.id not in labelled
+        if any(teachable([LabelledSpan(post.text, 0, 0, UNSURE, source=post.source)]))
     )
     splits.dev += stream_examples((span for post, span in public if post.part == "dev"), lexicon)
     return splits
 
 
-def written_dev_spans(language: Language) -> list[LabelledSpan]:
+def with_corrections(splits: Splits, data: Path | None, lexicon: Lexicon) -> Splits:
+    """The corrections are trusted over any teacher, and so is every label of risk."""
+    more = _written_and_risk(data, lexicon, _teachable(data), CORRECTIONS)
+    written, risk = ([replace(e, trusted=True) for e in rows] for rows in (more.written, splits.risk + more.risk))
+    return replace(splits, written=splits.written + written, risk=risk)
+
+
+def _teachable(data: Path | None) -> _Filter:
+    """Keeps what a company may use, unless it nearly repeats a text that measures the model."""
+    measuring = NearCopies(chain(written_measuring_texts(), public_measuring_texts(data) if data else ()))
+
+    def teachable(spans: Iterable[LabelledSpan]) -> Iterator[LabelledSpan]:
+        allowed = (span for span in spans if span.source in FREE_SOURCES and span.text not in measuring)
+        # A word in its everyday sense may stand in a statement of risk there.
+        return (span if span.source == SUPPORT_FORUM else with_known_safety(span) for span in allowed)
+
+    return teachable
+
+
+def _written_and_risk(data: Path | None, lexicon: Lexicon, teachable: _Filter, folder: str = "") -> Splits:
+    splits, sentences = Splits(), list[LabelledSpan]()
+    for language in LANGUAGES:
+        set_aside = {span.text for span in written_dev_spans(language, folder)}
+        written = (span for span in written_spans(language, folder) if span.text not in set_aside)
+        splits.written += stream_examples(teachable(written), lexicon)
+        sentences += (span for span in written_sentences(language, folder) if part_of(span.text) != "dev")
+    if data:
+        sentences += (span for post, span in public_sentences(data, folder) if post.part == "train")
+    for sentence in teachable(sentences):
+        splits.risk += (sentence_example(sentence), *term_examples(sentence, lexicon))
+    return splits
+
+
+def written_dev_spans(language: Language, folder: str = "") -> list[LabelledSpan]:
     """A tenth, but none of the main file: the encoders that `make model` starts from have learnt all of that."""
     learnt = {span.text for span in marked_spans(f"written-{language}.tsv")}
-    return [span for span in written_spans(language) if span.text not in learnt and part_of(span.text) == "dev"]
+    return [span for span in written_spans(language, folder) if span.text not in learnt and part_of(span.text) == "dev"]
 
 
 def stream_dev_spans(data: Path) -> list[LabelledSpan]:
