@@ -24,7 +24,7 @@ from jointedi_training.datasets.splits import gather, with_corrections
 from jointedi_training.loop import side_by_side
 
 _TRAINING_DATA = ("stream/pool-*.jsonl", "stream/train.jsonl", "open/*", "dog-whistle-uses.jsonl")
-_TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS, BARRED_POSTS.name)
+_TRAINING_CORPUS = ("written-*.tsv", "risk-*.tsv", TRAINING_LABELS, BARRED_POSTS)
 
 
 def make_model(

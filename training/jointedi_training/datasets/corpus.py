@@ -8,10 +8,9 @@ from pathlib import Path
 
 from jointedi_core.categories import Language
 from jointedi_core.intents import AT_RISK, RISKS
-from jointedi_training.datasets.sources import WRITTEN, PublicPost, public_posts
+from jointedi_training.datasets.sources import CORPUS, WRITTEN, PublicPost, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, parse_label
 
-CORPUS = Path(__file__).parents[1] / "corpus"
 TRAINING_LABELS = "pool-labels.tsv"
 # A folder of rows against kinds of fault that the teachers share. In `make model`, only the student learns them.
 CORRECTIONS = "corrections/"

@@ -12,8 +12,9 @@ from jointedi_training.datasets.jsonl import data_file, read_jsonl
 Part = Literal["train", "dev", "test"]
 WRITTEN = "written"
 OWN = "own"
-# They may speak sexually of minors, so nothing reads them.
-BARRED_POSTS = Path(__file__).parents[1] / "corpus" / "barred-posts.txt"
+CORPUS = Path(__file__).parents[1] / "corpus"
+# A file of this name lists posts that may speak sexually of minors, so nothing reads them.
+BARRED_POSTS = "barred-posts.txt"
 SUPPORT_FORUM = "support-forum"
 
 
@@ -94,5 +95,5 @@ def public_posts(data: Path) -> dict[str, PublicPost]:
         posts.append(PublicPost(row["id"], row["text"], "en", SUPPORT_FORUM, part, at_risk=row["severity"] > 0))
     for number, row in enumerate(read_jsonl(data, "dog-whistle-uses.jsonl")):
         posts.append(PublicPost(f"whistle-{number}", row["text"], "en", "whistle", part_of(row["text"])))
-    barred = set(BARRED_POSTS.read_text(encoding="utf-8").split())
+    barred = {post_id for path in CORPUS.rglob(BARRED_POSTS) for post_id in path.read_text(encoding="utf-8").split()}
     return {post.id: post for post in posts if post.id not in barred}
