@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from jointedi_agents.rejudging.comparison import URGENT_PRIORITY, Change, Comparison
+from jointedi_agents.rejudging.comparison import Change, Comparison
 from jointedi_cli.flag_table import marked
 from jointedi_cli.output import printable
-from jointedi_core.flag import Flag
+from jointedi_core.flag import URGENT_PRIORITY, Flag
 
 _ROWS_ON_A_TERMINAL = 15
 _SIDES = ("in service", "candidate")

@@ -27,7 +27,8 @@ class FlagTable:
 
     def write(self, flag: Flag | Retraction) -> None:
         if isinstance(flag, Retraction):
-            self._console.print(Text(f"{printable(flag.post_id)} was {flag.reason}: its earlier flags end here", "dim"))
+            subject = printable(flag.post_id or f"The account {flag.author_id}")
+            self._console.print(Text(f"{subject} was {flag.reason}: its earlier flags end here", "dim"))
             return
         table = Table(box=None, show_header=self._first, expand=True, pad_edge=False, padding=(0, 1, 0, 0))
         for name, width in _WIDTHS.items():

@@ -1,5 +1,6 @@
 """What becomes of a record: judged, skipped as no post, or failed; and the effects that follow."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -43,11 +44,17 @@ class Outcome:
     @property
     def retractions(self) -> list[Retraction]:
         """An edit that could not be judged withdraws nothing, or a bad edit would clear a post."""
-        return [
-            Retraction.of(event)
+        changes = [
+            event
             for event in self.reading.events
             if isinstance(event, Delete) or (isinstance(event, Edit) and not self.problem)
         ]
+        if not changes:
+            return []
+        raised = defaultdict(list)
+        for flag in self.flags:
+            raised[flag.post_id, flag.source.get("item")].append(flag.flag_id)
+        return [Retraction.of(event, tuple(raised[event.id, event.source.get("item")])) for event in changes]
 
     @property
     def effects(self) -> list[Effect]:

@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
 # Topic, partition, offset and timestamp; or file and line.
 Source = Mapping[str, str | int]
 # Later than any time in microseconds, and with room to spare in a double, which is how some read JSON's numbers.
 END_OF_TIME = 9 * 10**15
+# A platform's time that lies further ahead than this is not believed.
+CLOCKS_AHEAD_SECONDS = 5
+# The two revisions that are no time: of a new post, and of an edit or a delete.
+FIRST_VERSION, UNDATED = 0, 1
+# `removed` is by the platform's moderators. Only a forwarder says `erased`.
+Cause = Literal["removed", "made_private", "account_deleted", "erased"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,36 +43,48 @@ class Post:
 
     @property
     def revision(self) -> int:
-        """Orders the events of one post. With equal times, or none, a post is followed by its edit and its delete."""
-        return self.changed_at
+        """`retraction.is_before` orders the events of one post by it."""
+        return UNDATED + self.changed_at if self.changed_at else FIRST_VERSION
 
 
 @dataclass(frozen=True, slots=True)
 class Edit(Post):
     """A post as it now stands, under the id that it always had."""
 
+    # Who made it, on a network where anyone may send one. It counts only against that author's flags.
+    by: str | None = None
+
     @property
     def revision(self) -> int:
-        return self.changed_at + 1
+        return UNDATED + self.changed_at
 
 
 @dataclass(frozen=True, slots=True)
 class Delete:
-    """The end of a post. Only where the platform says when can a later post take its id."""
+    """The end of a post, until it is restored or made anew. With the cause `account_deleted`, of all posts of `by`."""
 
     id: str
     source: Source = field(default_factory=dict, compare=False)
+    # END_OF_TIME on a platform that never restores a post or reuses its id.
     changed_at: int = 0
+    by: str | None = None
+    cause: Cause | None = None
+    # Fields that outlive it.
+    unchanged: tuple[str, ...] = ()
 
     @property
     def revision(self) -> int:
-        return (self.changed_at or END_OF_TIME) + 2
+        return UNDATED + self.changed_at
+
+
+def account_deleted(author_id: str, changed_at: int = 0) -> Delete:
+    return Delete("", changed_at=changed_at, by=author_id, cause="account_deleted")
 
 
 Event = Post | Edit | Delete
 
 
 def as_edit(post: Post, changed_at: int = 0) -> Edit:
-    values: dict[str, Any] = {each.name: getattr(post, each.name) for each in fields(Post)}
+    values: dict[str, Any] = {each.name: getattr(post, each.name) for each in fields(post)}
     values["changed_at"] = changed_at or post.changed_at
     return Edit(**values)

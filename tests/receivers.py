@@ -2,8 +2,11 @@
 
 import base64
 import json
+import time
+from contextlib import suppress
 from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import chain, repeat
 from threading import Thread
 
 import jsonschema
@@ -88,6 +91,29 @@ class WebhookStandIn(StandIn):
         return 200, {}
 
 
+class Trickler(WebhookStandIn):
+    """Sends the start of an answer, and then a byte now and then for as long as anyone listens."""
+
+    def __init__(self, start):
+        super().__init__()
+        self._start = start
+
+    def start(self):
+        stand_in = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.rfile.read(int(self.headers["Content-Length"]))
+                stand_in.requests += 1
+                with suppress(OSError):
+                    for piece in chain([stand_in._start], repeat(b"x")):
+                        self.wfile.write(piece)
+                        time.sleep(0.02)
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+
 def _object(optional=None, **required):
     properties = required | (optional or {})
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
@@ -117,6 +143,9 @@ class CoopStandIn(StandIn):
         assert (method, path) == ("POST", "/api/v1/report")
         jsonschema.validate(report := json.loads(body), self._REPORT)
         assert datetime.fromisoformat(report["reportedAt"]).tzinfo
+        if (kind := report["reportedItem"]["typeId"]) != "post-type":
+            title = f"We could not find an Item Type created by your organization with ID: {kind}"
+            return 400, {"errors": [{"status": 400, "title": title}]}
         self.taken.append(report)
         return 201, {"reportId": "1"}
 
@@ -149,8 +178,10 @@ class OzoneStandIn(StandIn):
         if headers["Authorization"] != f"Bearer {self.token}":
             return 400, {"error": "ExpiredToken"}
         if headers["atproto-proxy"] != f"{self.LABELER}#atproto_labeler":
-            return 401, {"error": "AuthenticationRequired"}
+            return 400, {"error": "InvalidRequest", "message": "could not resolve proxy did"}
         if name == "tools.ozone.moderation.emitEvent":
+            if "#reason" not in (reason := request["event"].get("reportType", "#reason")):
+                return 400, {"error": "InvalidRequest", "message": f"Invalid reason type: {reason}"}
             if any(request["externalId"] == earlier["externalId"] for earlier in self.taken):
                 return 400, {"error": "DuplicateExternalId"}
             self.taken.append(request)

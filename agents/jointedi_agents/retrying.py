@@ -1,5 +1,6 @@
 """Waiting out a service that is away."""
 
+import time
 from collections.abc import Awaitable, Callable
 from threading import Event, Thread
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ from jointedi_core.errors import JointEDIError, Unavailable
 
 _RETRY_SECONDS = 2
 _LONGEST_PAUSE_FOR_OTHERS = 15
+_GLANCE_SECONDS = 0.25
 _Result = TypeVar("_Result")
 
 
@@ -49,20 +51,26 @@ class Stopped(Exception):
     """The service was told to stop before the work was done."""
 
 
-def wait_out(work: Callable[[], object], stopping: Event) -> None:
-    """As `patiently`, but it blocks, and pauses for longer, since the service is someone else's. Raises Stopped."""
+def wait_out(work: Callable[[], _Result], stopping: Event, is_pressing: Callable[[], bool]) -> _Result:
+    """As `patiently`, but it blocks, and pauses for longer, since the service is someone else's. Raises Stopped.
+
+    A pause ends early once `is_pressing`.
+    """
 
     def sleep(seconds: float) -> None:
-        stopping.wait(seconds)
+        until = time.monotonic() + seconds
+        while not stopping.wait(_GLANCE_SECONDS) and time.monotonic() < until and not is_pressing():
+            pass
+
+    def attempt() -> _Result:
+        if stopping.is_set():
+            raise Stopped
+        return work()
 
     pause = wait_exponential(0.25, max=_LONGEST_PAUSE_FOR_OTHERS) + wait_random(0, 0.25)
     retrying = Retrying(retry=retry_if_exception_type(Unavailable), wait=pause, before_sleep=_hold, sleep=sleep)
     try:
-        for attempt in retrying:
-            if stopping.is_set():
-                raise Stopped
-            with attempt:
-                work()
+        return retrying(attempt)
     finally:
         HEALTH.stop_expecting(retrying)
 

@@ -256,3 +256,35 @@ tests:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples: [{labels: '{alertname="JointEDIForwardingIsBehind"}', value: 1}, {labels: '{alertname="JointEDIReceiverRefuses"}', value: 1}]
+
+  - name: a person at risk who waits, behind older cases, and is then seen to
+    interval: 1m
+    input_series:
+      - {series: 'jointedi_records_total{job="jointedi-agent",instance="a",outcome="judged"}', values: 0+1000x90}
+      - {series: 'jointedi_ready{job="jointedi-agent",instance="a"}', values: 1+0x90}
+      - {series: 'jointedi_oldest_case_seconds{urgency="any"}', values: 9000+60x90}
+      - {series: 'jointedi_oldest_case_seconds{urgency="at_risk"}', values: 0+60x7 0+0x80}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 4m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="JointEDIPersonAtRiskWaits"}', value: 1}]
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 9m
+        exp_samples: []
+
+  - name: a notice of a person at risk that is delivered at once, and one that is not
+    interval: 1m
+    input_series:
+      - {series: 'jointedi_records_total{job="jointedi-agent",instance="a",outcome="judged"}', values: 0+1000x90}
+      - {series: 'jointedi_ready{job="jointedi-agent",instance="a"}', values: 1+0x90}
+      - {series: 'jointedi_undelivered_at_risk_seconds{sink="coop"}', values: 0 2 0 0 10+60x80}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 5m
+        exp_samples: [{labels: '{alertname="JointEDIPersonAtRiskIsUndelivered"}', value: 1}]

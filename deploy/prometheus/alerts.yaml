@@ -102,3 +102,15 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.sink }} has refused flags. See `jointedi refused list`, and then replay or discard them."
+
+      - alert: JointEDIPersonAtRiskWaits
+        expr: jointedi_oldest_case_seconds{urgency="at_risk"} >= 300
+        labels: {severity: critical}
+        annotations:
+          summary: A person who may be at risk has waited five minutes. Open the review desk, where they come first.
+
+      - alert: JointEDIPersonAtRiskIsUndelivered
+        expr: jointedi_undelivered_at_risk_seconds >= 60
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.sink }} has not taken the notice of a person at risk. See `jointedi tail --min-priority 0.9`."

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 import typer
 from pydantic import Field
 
+from jointedi_agents.forward.settings import LedgerFolderSettings
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import SOME_RECORDS_FAILED
@@ -88,12 +89,13 @@ def proposals(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettin
 
 def erase(
     settings: StoreSettings,
+    ledgers: LedgerFolderSettings,
     kafka: KafkaSettings,
     topics: TopicSettings,
     post: Annotated[str | None, typer.Option(help="A post's id.")] = None,
     author: Annotated[str | None, typer.Option(help="An author's id.")] = None,
 ) -> None:
-    """Erase one post's or author's verdicts and flags from the store; with --broker, from every store."""
+    """Erase one post's or author's verdicts and flags from the store and ledgers; with --broker, from all."""
     from jointedi_core.feedback.records import parse_record
     from jointedi_core.feedback.store import open_store
 
@@ -105,9 +107,10 @@ def erase(
         raise UsageError("Give one id, with either --post or --author.") from None
     if not settings.store_path.exists():
         # To erase from a new, empty store would seem to succeed.
-        if settings.feedback_store or not kafka.is_given:
+        if settings.feedback_store or not (kafka.is_given or ledgers.ledger_paths):
             raise _no_store(settings)
         _publish([erasure], kafka, topics)
+        _erase_from_ledgers([cast("Erasure", erasure)], ledgers)
         print(f"There is no store at {settings.store_path}. Those that read the topic will erase it.")
         return
     store = open_store(settings)
@@ -117,6 +120,7 @@ def erase(
     # The topic first: were that to fail afterwards, the store could no longer name the author's posts.
     _publish(erasures, kafka, topics)
     store.add(erasures)
+    _erase_from_ledgers(erasures, ledgers)
     if not store.database.drop_old_pages():
         raise JointEDIError(f"Another program is reading {settings.store_path}, so the text is still in it; try again.")
     counts = {"flagged post": flagged, "verdict": verdicts}
@@ -126,6 +130,16 @@ def erase(
         print(f"{settings.store_path} held nothing under that id, and will keep out what arrives late.")
     if not kafka.is_given:
         print("Give --broker too, so that any other store hears of it.")
+
+
+def _erase_from_ledgers(erasures: "list[Erasure]", settings: LedgerFolderSettings) -> None:
+    from jointedi_agents.forward.ledger import Ledger
+
+    for path in settings.ledger_paths:
+        (ledger := Ledger(path)).erase(erasures)
+        if not ledger.drop_old_pages():
+            raise JointEDIError(f"Another program is reading {path}, so the text is still in it; try again.")
+        print(f"{path} no longer holds it, and its forwarder will not send it.")
 
 
 def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> "FeedbackStore":
@@ -140,7 +154,7 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
         from jointedi_agents.kafka.feedback import catch_up
 
         configure_logs()
-        catch_up(kafka, topics.feedback_topic, store)
+        catch_up(kafka, topics.feedback_topic, store.add)
     return store
 
 

@@ -73,8 +73,8 @@ def retrain(
         choose_device(options.device)
         configure_logs()
         serve_probes(metrics)
-        catch_up(kafka, topics.feedback_topic, store)
-        follow_feedback(kafka, topics.feedback_topic, store)
+        catch_up(kafka, topics.feedback_topic, store.add)
+        follow_feedback(kafka, topics.feedback_topic, store.add)
         _watch(lambda: retrainer.is_due(options.after_verdicts, options.after_hours), run)
     print(report := run())
     if not report.passed:

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -21,20 +21,44 @@ def key_of(*parts: object) -> bytes:
     return hashlib.blake2b(orjson.dumps(parts), digest_size=16).digest()
 
 
+@contextmanager
+def reading_only(path: Path) -> Iterator[sqlite3.Connection]:
+    path = path.resolve()
+    # Even a reader would make the two side files, or write in the one that is shared memory.
+    if Path(f"{path}-shm").exists():
+        options = "mode=ro&readonly_shm=1"
+    else:
+        options = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)) as connection:
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise JointEDIError(f"Cannot read {path} ({error}); check --feedback-store and its rights.") from None
+
+
 class Database:
     """Threads may share one, and processes of one machine its file.
 
     What a transaction wrote is on the disk once it ends. Every failure is a JointEDIError.
     """
 
-    def __init__(self, path: Path, migrations: Path = _MIGRATIONS, latest: int = FORMAT_VERSION) -> None:
+    def __init__(
+        self, path: Path, migrations: Path = _MIGRATIONS, latest: int = FORMAT_VERSION, *, as_copy: bool = False
+    ) -> None:
+        """`as_copy` leaves the file, if there is one, as it is. Nothing of the copy outlasts the process."""
         self.path = path
         self._lock = RLock()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # It holds posts. SQLite gives its side files the same rights.
-        path.touch(0o600)
+        if not as_copy:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # It holds posts. SQLite gives its side files the same rights.
+            path.touch(0o600)
         with self._using():
-            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            # With no name, SQLite unlinks its file as it opens it.
+            name = "" if as_copy else path
+            self._connection = sqlite3.connect(name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            if as_copy and path.exists():
+                with reading_only(path) as original:
+                    original.backup(self._connection)
             self._connection.executescript(
                 """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
                 PRAGMA foreign_keys = ON; PRAGMA cache_size = -32768"""
@@ -98,6 +122,9 @@ class Database:
                 return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 self.query(f"PRAGMA busy_timeout = {1000 * _BUSY_SECONDS}")
+
+    def close(self) -> None:
+        self._connection.close()
 
     def fact(self, name: str) -> Any:
         return self.value("SELECT value FROM facts WHERE name = ?", name)

@@ -1,9 +1,9 @@
 """Each reviewer's latest verdict on each span. The result depends on neither the order nor the repeats of records."""
 
-import math
 from collections.abc import Iterable, Iterator
 
-from jointedi_core.feedback.database import Database, key_of
+from jointedi_core.feedback.database import Database
+from jointedi_core.feedback.erasures import Erasures
 from jointedi_core.feedback.history import History
 from jointedi_core.feedback.records import Erasure, Feedback
 from jointedi_core.intents import INTENTS
@@ -22,6 +22,7 @@ class FeedbackStore:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.history = History(database)
+        self.erasures = Erasures(database)
 
     def add(self, records: Iterable[Feedback | Erasure]) -> int:
         """All or none. Returns how many verdicts were new, or how many verdicts and flagged posts were erased."""
@@ -37,10 +38,10 @@ class FeedbackStore:
 
     def admits(self, post_id: str, author_id: str | None, when: float) -> bool:
         """False for what was erased."""
-        if self._is_erased(key_of("author", author_id), when):
+        if self.erasures.has_author(author_id, when):
             # Other records of the post may not name its author.
             self._erase_post(post_id)
-        return not self._is_erased(key_of("post", post_id), when)
+        return not self.erasures.has_post(post_id)
 
     def note_post(self, post_id: str, author_id: str | None, posted_at: float, alias: str | None = None) -> bool:
         """Gives the post a row in `posts`, which erasure deletes with all that refers to it. False if it is erased."""
@@ -75,9 +76,9 @@ class FeedbackStore:
 
     def _note_alias(self, post_id: str, alias: str) -> None:
         """To erase the alias, before or after this, is to erase the post."""
-        if self._is_erased(key_of("post", alias), math.inf):
+        if self.erasures.has_post(alias):
             self._erase_post(post_id)
-        elif not self._is_erased(key_of("post", post_id), math.inf):
+        elif not self.erasures.has_post(post_id):
             self.database.query("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, post_id)
 
     def spelt_out(self, erasure: Erasure) -> list[Erasure]:
@@ -130,7 +131,7 @@ class FeedbackStore:
     def _erase(self, erasure: Erasure) -> int:
         if erasure.post_id:
             return self._erase_post(erasure.post_id)
-        self._remember(key_of("author", erasure.author_id), erasure.erased_at.timestamp())
+        self.erasures.add(erasure)
         return sum(map(self._erase_post, self._posts_of(erasure)))
 
     def _posts_of(self, erasure: Erasure) -> list[str]:
@@ -142,7 +143,7 @@ class FeedbackStore:
         return [post_id for (post_id,) in posts]
 
     def _erase_post(self, post_id: str) -> int:
-        self._remember(key_of("post", post_id), math.inf)
+        self.erasures.add_post(post_id)
         others = self.database.query("DELETE FROM aliases WHERE alias = ? RETURNING post_id", post_id)
         self.database.query("DELETE FROM aliases WHERE post_id = ?", post_id)
         elsewhere = sum(self._erase_post(other) for (other,) in others)
@@ -150,10 +151,3 @@ class FeedbackStore:
         self.database.query("DELETE FROM history WHERE post_id = ?", post_id)
         flagged = self.database.query("DELETE FROM posts WHERE post_id = ? RETURNING 1", post_id)
         return elsewhere + len(verdicts) + len(flagged)
-
-    def _remember(self, subject: bytes, until: float) -> None:
-        sql = "INSERT INTO erasures VALUES (?, ?) ON CONFLICT DO UPDATE SET until = max(until, excluded.until)"
-        self.database.query(sql, subject, until)
-
-    def _is_erased(self, subject: bytes, when: float) -> bool:
-        return bool(self.database.query("SELECT 1 FROM erasures WHERE subject = ? AND until >= ?", subject, when))

@@ -1,6 +1,9 @@
 """A record of any layout to its events."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -11,14 +14,15 @@ import orjson
 from jointedi_core.errors import JointEDIError, Unavailable, UnreadableRecord, reason_for
 from jointedi_core.inputs.adapters import ADAPTERS, BY_NAME, ENVELOPES, cloudevents, plain, wrappers
 from jointedi_core.inputs.adapters.base import TEXT_KEYS, Adapter, Record, Wrapped, detail, first, has_text
-from jointedi_core.inputs.decoding import decode_record, decode_text
+from jointedi_core.inputs.decoding import CONFLUENT_FRAMING, decode_record, decode_text
 from jointedi_core.inputs.fields import MOST_FIELDS_NAMED, NamedFields, field_paths
 from jointedi_core.inputs.files import kind_of
+from jointedi_core.inputs.keys import id_in_text, id_in_value
 from jointedi_core.inputs.spreadsheet_ids import is_rounded, without_point
 from jointedi_core.inputs.tables import column_name
 from jointedi_core.inputs.values import TABLE_KINDS, FileRecord, values_in
 from jointedi_core.limits import POST_METADATA_BYTES, RECORD_NESTING
-from jointedi_core.post import Delete, Edit, Event, Post, Source, as_edit
+from jointedi_core.post import CLOCKS_AHEAD_SECONDS, END_OF_TIME, Delete, Edit, Event, Post, Source, as_edit
 from jointedi_core.settings import MappingSettings
 
 Headers = Mapping[str, bytes]
@@ -87,6 +91,8 @@ class PostReader:
         self, value: bytes | None, key: bytes | None, source: Source, headers: Headers | None = None
     ) -> Reading:
         """A record of Kafka's. One with no value is a tombstone. Raises Unavailable if a schema cannot be had now."""
+        if value is None and key:
+            return Reading((Delete(self._id_of_tombstone(key), source),))
         if not value:
             return Reading()
         event = cloudevents.attributes_in(headers) if headers else {}
@@ -96,7 +102,7 @@ class PostReader:
             raise
         except Exception as failure:
             return Reading(problem=reason_for(failure))
-        fallback_id = key.decode(errors="backslashreplace") if key else place_name(source)
+        fallback_id = self._id_in(key) if key else place_name(source)
         return self.read(event | {"data": decoded} if event else decoded, fallback_id, source)
 
     def read_file(self, file: TextIO, path: Path) -> Iterator[tuple[FileRecord, Reading]]:
@@ -122,28 +128,47 @@ class PostReader:
         except Exception as failure:
             return Reading(problem=reason_for(failure))
 
+    def _id_in(self, key: bytes) -> str:
+        return id_in_text(key.decode(errors="backslashreplace"), self._mapping.id_field)
+
+    def _id_of_tombstone(self, key: bytes) -> str:
+        if key[:1] in CONFLUENT_FRAMING:
+            with suppress(UnreadableRecord):
+                return id_in_value(self._decode(key, {}), self._mapping.id_field) or self._id_in(key)
+        return self._id_in(key)
+
     def _read_any(self, value: Any, fallback_id: str, source: Source) -> Reading:
         other_fields: dict[str, None] = {}
         events: list[Event] = []
         found = list(self._unwrap(value, _Place(), other_fields))
         for index, (event, record, place) in enumerate(found):
+            changed_at = _believed(place.changed_at or event.changed_at, source)
+            if isinstance(event, Delete) and event.cause == "account_deleted":
+                events.append(replace(event, source=source, changed_at=changed_at))
+                continue
             is_delete = isinstance(event, Delete) or place.change == "delete"
             # A post that was flagged in public may have been made private before it was deleted.
-            if place.private and not (self._mapping.include_private or is_delete):
+            is_hidden = place.private and not (self._mapping.include_private or is_delete)
+            if is_hidden and not _may_have_been_public(event, record, place):
                 continue
             own_id = self.named.id_in((record, *place.outer)) or event.id or _inherited(place, first, "id")
             post_id = own_id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
+            event = replace(event, id=post_id, source=source, changed_at=changed_at)
+            if self._mapping.author_field and isinstance(event, Edit | Delete):
+                # Flags then call their authors something else.
+                event = replace(event, by=None)
             if isinstance(event, Delete):
-                events.append(Delete(post_id, source, place.changed_at or event.changed_at))
-            elif is_delete:
-                events.append(Delete(post_id, source, place.changed_at))
+                events.append(event)
+            elif is_delete or is_hidden:
+                # The post's own time is that of its last edit, and not of this.
+                when, by = changed_at if place.changed_at else 0, event.by if isinstance(event, Edit) else None
+                events.append(Delete(post_id, source, when, by, "made_private" if is_hidden else None))
             else:
-                changed_at = place.changed_at or event.changed_at
-                post = self._placed(replace(event, id=post_id, source=source, changed_at=changed_at), record, place)
+                post = self._placed(event, record, place)
                 # An edit that leaves no text still ends the flags of the old one.
                 if post.texts or (isinstance(post, Edit) and not post.unchanged):
                     events.append(post)
-        return Reading(tuple(events), other_fields=() if found else tuple(other_fields)[:MOST_FIELDS_NAMED])
+        return Reading(_numbered(events), other_fields=() if found else tuple(other_fields)[:MOST_FIELDS_NAMED])
 
     def _unwrap(
         self, value: Any, place: _Place, other_fields: dict[str, None]
@@ -221,6 +246,30 @@ class PostReader:
                 row[column] = f"{row[column].strip()}/{line}"
                 self.rounded_ids += 1
         return row
+
+
+def _believed(changed_at: int, source: Source) -> int:
+    """0 for a time after the record's own arrival, which would outrank every later edit."""
+    arrived_at = int(source.get("timestamp", 0)) / 1000
+    latest = (arrived_at if arrived_at > 0 else time.time()) + CLOCKS_AHEAD_SECONDS
+    return changed_at if changed_at <= latest * 10**6 or changed_at == END_OF_TIME else 0
+
+
+def _may_have_been_public(event: Event, record: Record, place: _Place) -> bool:
+    """Of a private post. A platform's own record does not say whether it is new, unless it is a direct message."""
+    if isinstance(event, Edit) or place.change == "edit":
+        return True
+    is_own = not place.outer and _first_to_recognise(record) is plain.ADAPTER
+    return is_own and bool(event.id) and record.get("visibility") != "direct"
+
+
+def _numbered(events: list[Event]) -> tuple[Event, ...]:
+    """Where one record has several events of a post, their place in it is their order of arrival."""
+    counts = Counter(event.id for event in events) if len(events) > 1 else Counter()
+    return tuple(
+        replace(event, source={**event.source, "item": place}) if counts[event.id] > 1 else event
+        for place, event in enumerate(events)
+    )
 
 
 def _is_bare_post(value: Any) -> bool:

@@ -1,6 +1,10 @@
 import hashlib
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -175,6 +179,24 @@ def test_a_snapshot_has_what_a_running_store_has_not_yet_checkpointed(tmp_path):
         assert list(snapshot.verdicts()) == list(store.verdicts()) != []
         snapshot.add([verdict("2")])
     assert len(list(store.verdicts())) == 1
+
+
+def test_a_kill_leaves_no_copy_of_the_store(tmp_path):
+    open_store(StoreSettings(state_dir=tmp_path / "state")).add([verdict()])
+    program = """
+import os, signal, sys
+from jointedi_agents.rejudging.snapshot import feedback_snapshot
+from jointedi_core.settings import StoreSettings
+with feedback_snapshot(StoreSettings(state_dir=sys.argv[1]), None, "") as store:
+    # More than its cache holds, so that it needs a file.
+    store.database.set_fact("filler", bytes(40_000_000))
+    print(len(list(store.verdicts())), flush=True)
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    ended = subprocess.run([sys.executable, "-c", program, tmp_path / "state"], env=environment, capture_output=True)
+    assert (ended.returncode, ended.stdout, list(temporary.iterdir())) == (-signal.SIGKILL, b"1\n", [])
 
 
 def test_compare_reports_the_change_and_leaves_production_as_it_was(cluster, redis_server):

@@ -1,16 +1,19 @@
 """One contract for every sink, and then what is each one's own."""
 
+import ast
 import json
 import ssl
 import time
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
 import pytest
 from dateutil import parser
 
+from jointedi_agents.forward import receiver as receiving
 from jointedi_agents.forward.settings import SinkName, SinkSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Notice, Refused
 from jointedi_agents.forward.sinks import open_sink
@@ -21,14 +24,14 @@ from jointedi_bench.process import free_port
 from jointedi_core.errors import JointEDIError, Unavailable, UsageError
 from jointedi_core.retraction import Retraction
 from tests.doubles import flag_of
-from tests.receivers import SECRET, CoopStandIn, OzoneStandIn, WebhookStandIn
+from tests.receivers import SECRET, CoopStandIn, OzoneStandIn, Trickler, WebhookStandIn
 
 POST = "at://did:plc:bbbbbbbbbbbbbbbbbbbbbbbb/app.bsky.feed.post/3kq2x"
 CID = "bafyreigh2akiscaildcqabsyg3dfr6chu3fgpregiymsck7e7aqa4s52zy"
 TEXT = 'private words: "weed"\r\nX-Evil: 1 叶子 🌱'
 FLAG = flag_of(POST, TEXT.replace("\r\n", " "), author_id="7", platform_ids={"cid": CID})
 RAISED = Notice(replace(FLAG, sentence=TEXT), None, 1_772_618_400.5)
-WITHDRAWN = Notice(FLAG, Retraction(post_id=POST, reason="deleted", revision=2), 1_772_618_460)
+WITHDRAWN = Notice(FLAG, Retraction(post_id=POST, reason="deleted", revision=2), 1_772_618_460, "withdrawn")
 STAND_INS = {"webhook": WebhookStandIn, "coop": CoopStandIn, "ozone": OzoneStandIn}
 speaks_http = pytest.mark.parametrize("receiver", STAND_INS, indirect=True)
 
@@ -111,7 +114,9 @@ def test_a_receiver_that_is_away_is_unavailable(receiver):
 
 def test_wrong_settings_are_no_notices_fault(receiver):
     wrong = {"forward_secret": "whsec_" + "A" * 44, "osprey_topic": "none"}
-    with sink_for(receiver, **wrong) as sink, raises_discreetly(JointEDIError):
+    # Coop answers the same while its database is away.
+    kind = Unavailable if isinstance(receiver, CoopStandIn) else JointEDIError
+    with sink_for(receiver, **wrong) as sink, raises_discreetly(kind):
         sink.send(RAISED)
 
 
@@ -177,7 +182,7 @@ def test_a_webhook_gets_the_whole_flag_and_needs_a_strong_secret():
         sink.send(WITHDRAWN)
     raised, withdrawn = receiver.taken
     assert (raised["type"], raised["timestamp"]) == ("flag.raised", "2026-03-04T10:00:00.500Z")
-    assert raised["data"] == json.loads(RAISED.flag.to_json())
+    assert raised["data"] == json.loads(RAISED.flag.to_json()) | {"others": [], "reason": None, "cause": None}
     assert (withdrawn["type"], withdrawn["data"]["reason"]) == ("flag.withdrawn", "deleted")
     assert raised["id"] != withdrawn["id"]
     with pytest.raises(UsageError, match="24 bytes"):
@@ -195,6 +200,37 @@ def test_coop_gets_the_fields_of_its_item_type():
         sink.send(RAISED)
 
 
+@pytest.mark.parametrize(
+    ("receiver", "setting", "value"),
+    [("coop", "coop_item_type", "x"), ("ozone", "ozone_labeler", "did:plc:other"), ("ozone", "ozone_reason", "x")],
+    indirect=["receiver"],
+)
+def test_a_setting_that_the_receiver_answers_with_400_is_named_and_sets_nothing_aside(receiver, setting, value):
+    with sink_for(receiver, **{setting: value}) as sink, raises_discreetly(JointEDIError) as caught:
+        sink.send(RAISED)
+    assert f"check --{setting.replace('_', '-')}" in str(caught.value)
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nContent-Length: 99999\r\n\r\n", b"HTTP/1.1 200 OK\r\nX: "])
+def test_a_receiver_that_trickles_holds_nothing_up(start, monkeypatch):
+    is_answered = start.endswith(b"\n")
+    monkeypatch.setattr(receiving, "ANSWER_SECONDS", 60 if is_answered else 0.3)
+    with Trickler(start) as receiver, sink_for(receiver) as sink:  # noqa: SIM117
+        with nullcontext() if is_answered else raises_discreetly(Unavailable):
+            sink.send(RAISED)
+    assert receiver.requests == 1
+
+
+def test_the_osprey_rule_requires_only_what_every_notice_has():
+    rule = (Path(__file__).parents[2] / "deploy/osprey/jointedi.sml").read_text()
+    calls = [node for node in ast.walk(ast.parse(rule)) if isinstance(node, ast.Call)]
+    reads = [{each.arg: each.value for each in call.keywords} for call in calls]
+    paths = [each["path"].value.removeprefix("$.") for each in reads if "path" in each]
+    assert all(each["required"].value is False for each in reads if "path" in each)
+    assert len(paths) > 3
+    assert set(paths) <= RAISED.data.keys() == WITHDRAWN.data.keys()
+
+
 def test_ozone_only_reports_and_comments_and_signs_in_again_when_it_must():
     with OzoneStandIn() as receiver, sink_for(receiver) as sink:
         sink.send(RAISED)
@@ -203,7 +239,7 @@ def test_ozone_only_reports_and_comments_and_signs_in_again_when_it_must():
         sink.send(WITHDRAWN)
         with raises_discreetly(Refused):
             sink.send(replace(RAISED, flag=flag_of("1", "weed")))
-        with sink_for(receiver, ozone_labeler="did:plc:other") as other, pytest.raises(JointEDIError, match="team"):
+        with sink_for(receiver, ozone_labeler="did:plc:other") as other, pytest.raises(JointEDIError, match="labeler"):
             other.check()
     assert [each["event"]["$type"].partition("#")[2] for each in receiver.taken] == [
         "modEventReport",

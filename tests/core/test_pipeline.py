@@ -23,9 +23,11 @@ class TestEveryPlatform:
 
     @pytest.mark.parametrize(("steps", "terms"), [(3, [TERMS[2]]), (4, [])])
     def test_order_and_repeats_make_no_difference(self, name, steps, terms):
-        for order in permutations(LIVES[name][:steps]):
+        # Where a delete has no time and can be undone, what follows it is a restore.
+        last = LIVES[name][3:steps] if name in ("plain", "reddit") else ()
+        for order in permutations(LIVES[name][: steps - len(last)]):
             platform = Platform()
-            platform.send(*order, order[0])
+            platform.send(*order, order[0], *last)
             assert platform.standing() == terms
 
 
@@ -65,8 +67,10 @@ def test_an_emptied_post_loses_its_flags_but_an_edit_that_cannot_be_judged_clear
 def test_a_removed_reddit_text_goes_and_its_title_stays():
     link = {"id": "a", "name": "t3_a", "title": "coke", "selftext": "weed", "edited": 5.0}
     platform = Platform()
-    platform.send(link | {"selftext": "[removed]", "edited": False}, link)
+    platform.send(link, link | {"selftext": "[removed]"})
     assert platform.standing() == ["coke"]
+    platform.send(link)
+    assert platform.standing() == ["coke", "weed"]
 
 
 def test_samples_and_failures_are_effects_too():

@@ -1,134 +1,242 @@
 """What a forwarder has to tell its receiver, what it has told it, and what it refused."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any
 
+import orjson
+
+from jointedi_agents.forward.entries import Entry, close_those_spoken_for
 from jointedi_agents.forward.sink import Notice
-from jointedi_core.feedback.database import Database
+from jointedi_core.feedback.database import Database, reading_only
+from jointedi_core.feedback.erasures import Erasures
+from jointedi_core.feedback.records import Erasure
 from jointedi_core.flag import Flag
-from jointedi_core.records import read_record
-from jointedi_core.retraction import Retraction, age_order
+from jointedi_core.retraction import Retraction
+from jointedi_core.standing import Fate, Retractions, stored_retraction
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Every edit and delete on the platform is a retraction, so they cannot be kept as long as flags.
 _RETRACTION_SECONDS = 6 * 3600
-_DUE_AT_ONCE = 100
+# A flag that an edit keeps is about to come again, with the text that we have dropped. Its notice waits this long.
+_REPEAT_SECONDS = 3
+_ENTRY = "flag, stands, retraction, told, state, refusal, occasion, noted_at"
+_DUE = "SELECT post_id FROM flags INDEXED BY flags_due WHERE state = 'due' AND noted_at <= ?"
+_MOST_URGENT = "ORDER BY at_risk DESC, priority DESC, noted_at LIMIT 1"
+_ERASED = Fate(False, Retraction(post_id="", reason="deleted", cause="erased"))
 
 
 class Ledger:
-    """A SQLite file. Each method commits before it returns, and raises JointEDIError if the file cannot be used.
+    """A SQLite file that threads may share. Each method commits before it returns, and may raise JointEDIError.
 
     An agent sends a retraction for every edit and delete, flagged or not. The ledger is what lets a forwarder pass on
     only those that withdraw a flag which the receiver was given, and drop repeats for a receiver that cannot.
     """
 
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, _MIGRATIONS, FORMAT_VERSION)
+        self._database = database = Database(path, _MIGRATIONS, FORMAT_VERSION)
+        self._retractions = Retractions(database.query)
+        self._erasures = Erasures(database)
+        with database.transaction():
+            for stored, noted_at in database.query("DELETE FROM retractions RETURNING retraction, noted_at"):
+                self._retractions.add(stored_retraction(stored), noted_at)
 
-    def take(self, records: Iterable[Flag | Retraction], *, with_withdrawals: bool) -> None:
+    def take(self, records: Iterable[Flag | Retraction]) -> None:
         """Makes a notice due for each record that is news to the receiver. Taking one again changes nothing."""
         with self._database.transaction():
             for record in records:
                 if isinstance(record, Flag):
                     self._take_flag(record)
                 else:
-                    self._take_retraction(record, with_withdrawals)
+                    self._take_retraction(record)
 
-    def due(self) -> list[Notice]:
-        """The oldest few."""
-        sql = "SELECT flag, retraction, noted_at FROM flags WHERE state = 'due' ORDER BY noted_at LIMIT ?"
-        return [_notice(*row) for row in self._database.query(sql, _DUE_AT_ONCE)]
+    def erase(self, erasures: Iterable[Erasure]) -> None:
+        """The text stays in the files until `drop_old_pages`."""
+        with self._database.transaction():
+            for erasure in erasures:
+                self._erasures.add(erasure)
+                self._erase_among(self._posts_named(erasure.post_id, erasure.author_id))
+
+    def erase_as_in(self, store_path: Path) -> None:
+        """The feedback store remembers erasures that the topic never had, or has forgotten."""
+        with reading_only(store_path) as store:
+            hashed = store.execute("SELECT subject, until FROM erasures").fetchall()
+        with self._database.transaction():
+            if sum(self._erasures.add_hashed(*each) for each in hashed):
+                self._erase_among(self._database.column("SELECT DISTINCT post_id FROM flags"))
+
+    def begin_next(self, noted_before: float, doubted: Collection[str] = ()) -> Notice | None:
+        """The most urgent notice, the oldest among equals. From now on the receiver may have it.
+
+        A person at risk does not wait behind the posts in `doubted`.
+        """
+        with self._database.transaction():
+            post_id = self._undoubted_alarm(noted_before, doubted)
+            if (post_id := post_id or self._database.value(f"{_DUE} {_MOST_URGENT}", noted_before)) is None:
+                return None
+            with self._post(post_id) as entries:
+                # A withdrawal goes first, or a receiver that goes by the post would drop the new flag with the old.
+                entry = max(
+                    (each for each in entries if each.state == "due"),
+                    key=lambda each: (not each.fate.stands, each.flag.is_at_risk, each.flag.rank, -each.flag.start),
+                )
+                if entry.told == "nothing" or not entry.fate.stands:
+                    entry.told = "maybe"
+                return entry.notice(entries)
+
+    def has_undoubted_alarm(self, doubted: Collection[str]) -> bool:
+        return bool(self._undoubted_alarm(time.time(), doubted))
 
     def mark_delivered(self, notice: Notice) -> None:
-        sql = "UPDATE flags SET state = 'done', refusal = NULL, stands_at_receiver = ?, flag = ? WHERE flag_id = ?"
-        self._database.query(sql, not notice.retraction, _without_text(notice.flag), notice.flag.flag_id)
+        with self._entry_of(notice) as entry:
+            is_marked = notice.kind == "raised" and notice.retraction
+            entry.told = "nothing" if notice.kind == "withdrawn" else "post_deleted" if is_marked else notice.kind
+            # Its fate may have changed while the notice was on its way.
+            if entry.news:
+                entry.make_due(entry.fate.retraction or entry.flag)
+            else:
+                entry.close()
 
     def mark_refused(self, notice: Notice, refusal: str) -> None:
-        sql = "UPDATE flags SET state = 'refused', refusal = ? WHERE flag_id = ?"
-        self._database.query(sql, refusal, notice.flag.flag_id)
+        with self._entry_of(notice) as entry:
+            # No one would replay the withdrawal of an erased post, so that is given up.
+            if notice.kind == "withdrawn":
+                entry.told = "nothing" if entry.is_erased else "raised"
+            elif entry.told == "maybe":
+                entry.told = "nothing"
+            if not entry.news:
+                entry.close()
+            elif entry.news == notice.kind:
+                entry.state, entry.refusal = "refused", refusal
 
     def refused(self) -> Iterator[tuple[Notice, str]]:
-        sql = "SELECT flag, retraction, noted_at, refusal FROM flags WHERE state = 'refused' ORDER BY noted_at"
-        return ((_notice(*row), refusal) for *row, refusal in self._database.query(sql))
+        rows = self._database.query(f"SELECT {_ENTRY} FROM flags WHERE state = 'refused' ORDER BY noted_at")
+        return ((entry.notice(), entry.refusal or "") for entry in map(_entry, rows))
 
     def count_refused(self) -> int:
-        return int(self._database.query("SELECT count(*) FROM flags WHERE state = 'refused'")[0][0])
+        return int(self._database.value("SELECT count(*) FROM flags WHERE state = 'refused'"))
+
+    def due_since(self) -> float | None:
+        """When the oldest notice that is due was noted."""
+        return self._database.value("SELECT min(noted_at) FROM flags WHERE state = 'due'")
+
+    def seconds_at_risk(self) -> float:
+        """How long the oldest notice of a person at risk has been due or refused."""
+        sql = "SELECT min(noted_at) FROM flags INDEXED BY flags_at_risk WHERE at_risk AND stands AND state != 'done'"
+        since = self._database.value(sql)
+        return time.time() - since if since else 0
 
     def make_refused_due(self) -> int:
-        return len(self._database.query("UPDATE flags SET state = 'due' WHERE state = 'refused' RETURNING 1"))
+        sql = "UPDATE flags SET state = 'due', refusal = NULL WHERE state = 'refused' RETURNING 1"
+        return len(self._database.query(sql))
 
     def discard_refused(self) -> int:
         with self._database.transaction():
             notices = [notice for notice, _ in self.refused()]
-            for flag in (notice.flag for notice in notices):
-                sql = "UPDATE flags SET state = 'done', refusal = NULL, flag = ? WHERE flag_id = ?"
-                self._database.query(sql, _without_text(flag), flag.flag_id)
-        self._database.drop_old_pages()
+            for notice in notices:
+                with self._entry_of(notice) as entry:
+                    entry.close()
+        self.drop_old_pages()
         return len(notices)
 
     def forget_old(self, keep_days: float) -> None:
         now = time.time()
         sql = "DELETE FROM flags WHERE state IN ('done', 'refused') AND noted_at < ?"
         self._database.query(sql, now - keep_days * 86_400)
-        self._database.query("DELETE FROM retractions WHERE noted_at < ?", now - _RETRACTION_SECONDS)
-        self._database.drop_old_pages()
+        self._retractions.forget_before(now - _RETRACTION_SECONDS)
+
+    def drop_old_pages(self, patience_seconds: float = 30) -> bool:
+        """Until then, text that was dropped is still in the write-ahead file."""
+        return self._database.drop_old_pages(patience_seconds)
+
+    def _undoubted_alarm(self, noted_before: float, doubted: Collection[str]) -> str | None:
+        sql = f"{_DUE} AND at_risk = 1 AND post_id NOT IN (SELECT value FROM json_each(?)) {_MOST_URGENT}"
+        return self._database.value(sql, noted_before, orjson.dumps(list(doubted)).decode())
 
     def _take_flag(self, flag: Flag) -> None:
-        platform_id = flag.platform_ids.get("id")
-        sql = "SELECT retraction FROM retractions WHERE post_id IN (?, ?)"
-        retractions = [_retraction(each) for (each,) in self._database.query(sql, flag.post_id, platform_id)]
-        if any(each.withdraws(flag) for each in retractions):
+        if self._erasures.cover(flag) or not (fate := self._retractions.fate_of(flag)).stands:
             return
-        sql = "SELECT flag, retraction, noted_at, state FROM flags WHERE flag_id = ?"
-        for *row, state in self._database.query(sql, flag.flag_id):
-            known = _notice(*row)
-            if known.retraction and known.retraction.withdraws(flag):
-                return
-            if not known.retraction:
-                # A repeat. Its later version is kept, so that the retraction of an edit in between cannot withdraw it.
-                if age_order(flag) > age_order(known.flag):
-                    latest = _without_text(flag) if state == "done" else flag.to_json()
-                    self._database.query("UPDATE flags SET flag = ? WHERE flag_id = ?", latest, flag.flag_id)
-                return
-        sql = """
-            INSERT INTO flags (flag_id, post_id, platform_id, flag, state, noted_at) VALUES (?, ?, ?, ?, 'due', ?)
-            ON CONFLICT (flag_id) DO UPDATE SET platform_id = excluded.platform_id, flag = excluded.flag,
-                retraction = NULL, state = 'due', noted_at = excluded.noted_at
-        """
-        self._database.query(sql, flag.flag_id, flag.post_id, platform_id, flag.to_json(), time.time())
+        with self._post(flag.post_id) as entries:
+            entry = next((each for each in entries if each.flag.flag_id == flag.flag_id), None)
+            if not entry:
+                entries.append(entry := Entry(flag, fate))
+                entry.make_due(flag)
+            elif entry.gives_way_to(flag, fate):
+                entry.flag = flag
+                entry.meet(fate)
+                entry.noted_at = min(entry.noted_at, time.time())
+                if entry.state == "done":
+                    entry.drop_text()
 
-    def _take_retraction(self, retraction: Retraction, with_withdrawals: bool) -> None:
-        post_id, written = retraction.post_id, retraction.to_json()
+    def _take_retraction(self, retraction: Retraction) -> None:
         # It comes once on each flags topic.
-        if self._database.query("SELECT 1 FROM retractions WHERE post_id = ? AND retraction = ?", post_id, written):
+        if not self._retractions.add(retraction, time.time()):
             return
-        self._database.query("INSERT INTO retractions VALUES (?, ?, ?)", post_id, written, time.time())
-        sql = "SELECT flag, stands_at_receiver FROM flags WHERE (post_id = ? OR platform_id = ?) AND retraction IS NULL"
-        for stored, stands_at_receiver in self._database.query(sql, post_id, post_id):
-            if retraction.withdraws(flag := _flag(stored)):
-                state = "due" if stands_at_receiver and with_withdrawals else "done"
-                sql = """
-                    UPDATE flags SET flag = ?, retraction = ?, state = ?, refusal = NULL, noted_at = ?
-                    WHERE flag_id = ?
-                """
-                self._database.query(sql, _without_text(flag), written, state, time.time(), flag.flag_id)
+        for post_id in self._posts_named(retraction.post_id, retraction.author_id):
+            with self._post(post_id) as entries:
+                speakers = [each for each in entries if each.speaks]
+                for entry in (each for each in entries if each.fate.stands and retraction.is_about(each.flag)):
+                    if (fate := self._retractions.fate_of(entry.flag)).retraction:
+                        entry.meet(fate)
+                if not all(each.fate.stands for each in speakers):
+                    for entry in (each for each in entries if each.fate.stands and not each.speaks):
+                        entry.make_due(retraction)
+                        if entry.flag.flag_id in retraction.kept:
+                            entry.noted_at += _REPEAT_SECONDS
+
+    def _erase_among(self, post_ids: Iterable[str]) -> None:
+        for post_id in post_ids:
+            with self._post(post_id) as entries:
+                if any(self._erasures.cover(each.flag) for each in entries):
+                    self._erasures.add_post(post_id)
+                    for entry in (each for each in entries if not each.is_erased):
+                        entry.fate = _ERASED
+                        entry.drop_text()
+                        entry.make_due(entry.flag)
+
+    def _posts_named(self, post_id: str | None, author_id: str | None) -> list[str]:
+        condition = "post_id = ?1 OR platform_id = ?1" if post_id else "author_id = ?1"
+        return self._database.column(f"SELECT DISTINCT post_id FROM flags WHERE {condition}", post_id or author_id)
+
+    @contextmanager
+    def _entry_of(self, notice: Notice) -> Iterator[Entry]:
+        with self._post(notice.flag.post_id) as entries:
+            known = (each for each in entries if each.flag.flag_id == notice.flag.flag_id)
+            # It may have been erased and forgotten meanwhile.
+            yield next(known, Entry(notice.flag, _ERASED))
+
+    @contextmanager
+    def _post(self, post_id: str) -> Iterator[list[Entry]]:
+        """Its entries, to change or add to."""
+        with self._database.transaction():
+            rows = self._database.query(f"SELECT {_ENTRY} FROM flags WHERE post_id = ? ORDER BY rowid", post_id)
+            entries = list(map(_entry, rows))
+            before = {each.flag.flag_id: replace(each) for each in entries}
+            yield entries
+            close_those_spoken_for(entries)
+            for entry in entries:
+                if entry != before.get(entry.flag.flag_id):
+                    self._save(entry)
+
+    def _save(self, entry: Entry) -> None:
+        flag, (stands, retraction) = entry.flag, entry.fate
+        if entry.is_erased and entry.state == "done":
+            self._database.query("DELETE FROM flags WHERE flag_id = ?", flag.flag_id)
+            return
+        self._database.query(
+            "INSERT OR REPLACE INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(flag.flag_id, flag.post_id, flag.platform_ids.get("id"), flag.author_id, flag.is_at_risk, flag.rank),
+            *(flag.to_json(), stands, retraction and retraction.to_json()),
+            *(entry.told, entry.state, entry.refusal, entry.occasion, entry.noted_at),
+        )
 
 
-def _without_text(flag: Flag) -> bytes:
-    return replace(flag, text="", sentence="", passthrough={}).to_json()
-
-
-def _flag(stored: bytes) -> Flag:
-    return cast(Flag, read_record(stored))
-
-
-def _retraction(stored: bytes) -> Retraction:
-    return cast(Retraction, read_record(stored))
-
-
-def _notice(flag: bytes, retraction: bytes | None, noted_at: float) -> Notice:
-    return Notice(_flag(flag), _retraction(retraction) if retraction else None, noted_at)
+def _entry(row: Any) -> Entry:
+    flag, stands, retraction, *progress = row
+    return Entry(
+        Flag(**orjson.loads(flag)), Fate(bool(stands), retraction and stored_retraction(retraction)), *progress
+    )

@@ -1,5 +1,6 @@
 """A receiver that speaks HTTP: one request, and what its answer means."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,7 +15,11 @@ from jointedi_agents.forward.sink import DoubtfulFailure, Refused
 from jointedi_agents.tls import refuse_cleartext, tls_context, why_no_answer
 from jointedi_core.errors import JointEDIError, Unavailable, UsageError
 
-_TIMEOUT = httpx.Timeout(15, connect=5)
+# For the status and headers, and again for the body.
+ANSWER_SECONDS = 15
+_TIMEOUT = httpx.Timeout(None, connect=5)
+# To read it keeps the connection open, which is worth this much.
+_UNNEEDED_BODY_SECONDS = 0.05
 _ANSWER_BYTES = 64 * 1024
 _QUOTED_CHARACTERS = 500
 _LONGEST_RETRY_AFTER = 3600
@@ -47,27 +52,48 @@ class Receiver:
         # The rest of a webhook's URL is often a secret.
         self.name = f"The receiver at {self._url.scheme}://{self._url.netloc.decode()}"
         headers = {"Content-Type": "application/json", "User-Agent": "JointEDI", "Accept-Encoding": "identity"}
-        self._http = httpx.Client(
+        # Only an asynchronous request can be given a deadline for the whole of it.
+        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self._http = httpx.AsyncClient(
             headers=headers, verify=tls_context(settings.forward_ca), timeout=_TIMEOUT, trust_env=False
         )
         self._quiet_until = 0.0
 
-    def ask(self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None) -> Answer:
-        """Raises Unavailable if no answer comes, or while the receiver's last Retry-After lasts."""
+    def ask(
+        self, method: str, path: str, headers: Mapping[str, str], body: bytes | None = None, *, reads_body: bool = False
+    ) -> Answer:
+        """Raises Unavailable if no answer comes, or while the receiver's last Retry-After lasts.
+
+        The body of a success is waited for only with `reads_body`.
+        """
         if (seconds := self._quiet_until - time.monotonic()) > 0:
             raise Unavailable(f"{self.name} has asked for a pause, of which {seconds:.0f} s are left.")
         url = self._url.copy_with(path=self._url.path.rstrip("/") + path) if path else self._url
         try:
-            with self._http.stream(method, url, headers=headers, content=body) as response:
-                answer = Answer(response.status_code, next(response.iter_raw(_ANSWER_BYTES), b""))
+            return self._runner.run(
+                self._ask(self._http.build_request(method, url, headers=headers, content=body), reads_body)
+            )
         except httpx.HTTPError as error:
-            raise Unavailable(
-                f"{self.name} does not answer ({why_no_answer(error)}); start it, or check --forward-url and "
-                "--forward-ca."
-            ) from None
-        if answer.status in _AWAY:
+            cause = why_no_answer(error)
+        except TimeoutError:
+            cause = f"not within {ANSWER_SECONDS} s"
+        raise Unavailable(f"{self.name} does not answer ({cause}); start it, or check --forward-url and --forward-ca.")
+
+    async def _ask(self, request: httpx.Request, reads_body: bool) -> Answer:
+        async with asyncio.timeout(ANSWER_SECONDS):
+            response = await self._http.send(request, stream=True)
+        if response.status_code in _AWAY:
             self._quiet_until = time.monotonic() + _seconds_to_wait(response.headers.get("Retry-After", "0"))
-        return answer
+        is_needed, body = reads_body or not response.is_success, b""
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS if is_needed else _UNNEEDED_BODY_SECONDS):
+                body = await anext(response.aiter_raw(_ANSWER_BYTES), b"")
+        except (TimeoutError, httpx.HTTPError):
+            if reads_body:
+                raise
+        finally:
+            await response.aclose()
+        return Answer(response.status_code, body)
 
     def expect_success(self, answer: Answer) -> None:
         """Otherwise raises as `Sink.send` must."""
@@ -87,7 +113,8 @@ class Receiver:
         raise Refused(f"{said}.", answer.body.decode(errors="replace")[:_QUOTED_CHARACTERS])
 
     def close(self) -> None:
-        self._http.close()
+        self._runner.run(self._http.aclose())
+        self._runner.close()
 
 
 def _seconds_to_wait(retry_after: str) -> float:

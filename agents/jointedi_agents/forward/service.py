@@ -3,71 +3,134 @@
 import signal
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
-from threading import Event
+from pathlib import Path
+from threading import Event, Thread
 from typing import Any
 
 from filelock import FileLock, Timeout
-from kafka.errors import KafkaError
 
 from jointedi_agents.forward.forwarder import Forwarder
 from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.offsets import Offsets
 from jointedi_agents.forward.settings import ForwardSettings
+from jointedi_agents.forward.sink import Sink
 from jointedi_agents.forward.sinks import open_sink
+from jointedi_agents.forward.whole_posts import from_topic
 from jointedi_agents.kafka.connection import consumer_client
+from jointedi_agents.kafka.feedback import catch_up, follow_feedback
 from jointedi_agents.kafka.following import assign_flag_topics, for_ever
 from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import lag, start_new_group_at_end
 from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import FORWARD_LAG, REFUSED
+from jointedi_agents.observe.metrics import FORWARD_LAG, REFUSED, UNDELIVERED_AT_RISK
 from jointedi_agents.observe.probes import HEALTH
-from jointedi_agents.retrying import Stopped, keep_running, wait_out
-from jointedi_core.errors import JointEDIError, Unavailable
+from jointedi_agents.retrying import Stopped, keep_running
+from jointedi_core.errors import JointEDIError
+from jointedi_core.inputs.reader import PostReader
 
 _FORGET_EVERY_SECONDS = 600
+_TIDY_EVERY_SECONDS = 1
 _LAG_EVERY_SECONDS = 5
 _SILENCE_SECONDS = 30
-_COMMIT_MS = 15_000
+# A post's flags may come in two polls, or on two topics. This lets one notice tell of them all.
+_SETTLING_SECONDS = 0.25
+_IDLE_SECONDS = 0.05
+# For a request that is under way. After that it is sent again at the next start.
+_STOPPING_SECONDS = 2
 
 
 def run_forwarder(
-    settings: ForwardSettings, kafka: KafkaSettings, topics: TopicSettings, agents_group: str, *, from_start: bool
+    settings: ForwardSettings,
+    kafka: KafkaSettings,
+    topics: TopicSettings,
+    agents_group: str,
+    reader: PostReader,
+    store_path: Path,
+    *,
+    from_start: bool,
 ) -> None:
     """Until SIGTERM or SIGINT. An offset is committed only after its notices are delivered or set aside."""
     group = f"{agents_group}.forward.{settings.name}"
     stopping = Event()
-    with (
-        closing(open_sink(settings, kafka)) as sink,
-        _sole_use_of_ledger(settings) as ledger,
-        consumer_client(kafka, group) as consumer,
-        suppress(Stopped),
-    ):
+    sink = open_sink(settings, kafka, from_topic(kafka, topics.posts_topic, reader))
+    with _sole_use_of_ledger(settings) as ledger, consumer_client(kafka, group) as consumer:
         assign_flag_topics(consumer, kafka, topics)
         if not from_start and all(consumer.committed(each) is None for each in consumer.assignment()):
             for topic in {each.topic for each in consumer.assignment()}:
                 start_new_group_at_end(kafka, group, topic)
+        forwarder = Forwarder(sink, ledger, settings, stopping)
+        # Nothing is sent before every erasure is known.
+        if store_path.exists():
+            ledger.erase_as_in(store_path)
+        catch_up(kafka, topics.feedback_topic, forwarder.take)
+        follow_feedback(kafka, topics.feedback_topic, forwarder.take)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stopping.set())
         REFUSED.labels(settings.name).set_function(ledger.count_refused)
+        UNDELIVERED_AT_RISK.labels(settings.name).set_function(ledger.seconds_at_risk)
         HEALTH.expect("broker", within=_SILENCE_SECONDS)
         keep_running(lambda: _report_lag(kafka, group, topics, settings.name))
-        forwarder = Forwarder(sink, ledger, settings, stopping)
         HEALTH.started = True
         log.info("Forwarder ready", sink=settings.sink, min_priority=settings.min_priority, group=group)
-        # What was due at a crash may have arrived, so it is settled before a retraction can cancel it.
-        forwarder.forward([])
-        forget_at = 0.0
-        for messages in for_ever(consumer, kafka, topics.is_flags_topic):
-            HEALTH.beat()
-            forwarder.forward(record for _, record in our_records(messages))
-            if messages:
-                wait_out(lambda: _commit(consumer), stopping)
-            if stopping.is_set():
-                break
-            if time.monotonic() >= forget_at:
-                ledger.forget_old(settings.forward_keep_days)
-                forget_at = time.monotonic() + _FORGET_EVERY_SECONDS
+        offsets = Offsets(consumer)
+        with _delivering(forwarder, sink, stopping):
+            polls = for_ever(consumer, kafka, topics.is_flags_topic)
+            _take_in(polls, forwarder, ledger, offsets, settings.forward_keep_days, stopping)
+        offsets.commit(ledger.due_since())
+        ledger.drop_old_pages(patience_seconds=1)
+
+
+def _take_in(
+    polls: Iterator[list[Any]],
+    forwarder: Forwarder,
+    ledger: Ledger,
+    offsets: Offsets,
+    keep_days: float,
+    stopping: Event,
+) -> None:
+    """However slow the receiver is, so that an urgent flag does not wait in Kafka behind the others."""
+    tidy_at = forget_at = 0.0
+    for messages in polls:
+        HEALTH.beat()
+        if messages:
+            forwarder.take(record for _, record in our_records(messages))
+            offsets.mark()
+        if stopping.is_set():
+            return
+        if time.monotonic() >= forget_at:
+            ledger.forget_old(keep_days)
+            forget_at = time.monotonic() + _FORGET_EVERY_SECONDS
+        if time.monotonic() >= tidy_at:
+            offsets.commit(ledger.due_since())
+            ledger.drop_old_pages(patience_seconds=0)
+            tidy_at = time.monotonic() + _TIDY_EVERY_SECONDS
+
+
+@contextmanager
+def _delivering(forwarder: Forwarder, sink: Sink, stopping: Event) -> Iterator[None]:
+    """In a thread that no receiver can keep from ending. What ends it sets `stopping`, and is raised here."""
+    ended: Future[None] = Future()
+
+    def deliver() -> None:
+        try:
+            with closing(sink), suppress(Stopped):
+                while not stopping.wait(_IDLE_SECONDS):
+                    forwarder.deliver(_SETTLING_SECONDS)
+            ended.set_result(None)
+        except Exception as failure:
+            ended.set_exception(failure)
+        stopping.set()
+
+    Thread(target=deliver, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
+    if wait([ended], _STOPPING_SECONDS).done:
+        ended.result()
 
 
 @contextmanager
@@ -90,12 +153,3 @@ def _report_lag(kafka: KafkaSettings, group: str, topics: TopicSettings, name: s
             FORWARD_LAG.labels(name).set(sum(lag(consumer, topic) for topic in names))
             HEALTH.expect("broker", within=_SILENCE_SECONDS)
             time.sleep(_LAG_EVERY_SECONDS)
-
-
-def _commit(consumer: Any) -> None:
-    try:
-        consumer.commit(timeout_ms=_COMMIT_MS)
-    except KafkaError as error:
-        if not error.retriable:
-            raise
-        raise Unavailable(f"Kafka did not take a commit ({type(error).__name__}).") from None

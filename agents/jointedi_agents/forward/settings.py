@@ -13,13 +13,21 @@ from jointedi_core.settings import StateSettings
 SinkName = Literal["webhook", "osprey", "coop", "ozone"]
 
 
-class LedgerSettings(StateSettings):
+class LedgerFolderSettings(StateSettings):
+    forward_dir: Path | None = Field(
+        None, description="Where `forward` keeps its ledger, on a local disk: the state folder."
+    )
+
+    @property
+    def ledger_paths(self) -> list[Path]:
+        """Of every forwarder that has run there."""
+        return sorted((self.forward_dir or self.state_dir).glob("forward-*.sqlite"))
+
+
+class LedgerSettings(LedgerFolderSettings):
     sink: SinkName | None = Field(None, description="The kind of tool that `forward` delivers to.")
     forward_name: TopicName | None = Field(
         None, description="Tells apart two forwarders with one kind of sink. It is the sink's name unless given."
-    )
-    forward_dir: Path | None = Field(
-        None, description="Where `forward` keeps its ledger, on a local disk: the state folder."
     )
 
     @property
@@ -49,7 +57,7 @@ class SinkSettings(LedgerSettings, CleartextSettings):
     )
     coop_item_type: str | None = Field(None, description="The id of the item type that posts have in Coop.")
     coop_reporter_type: str | None = Field(None, description="The id of the item type that users have in Coop.")
-    coop_data: str = Field("{text: sentence}", description="A JMESPath that makes the item's fields out of a flag.")
+    coop_data: str = Field("{text: post.text}", description="A JMESPath that makes the item's fields out of a notice.")
     ozone_account: str | None = Field(None, description="The handle or DID of the team member that reports to Ozone.")
     ozone_labeler: str | None = Field(None, pattern=r"^did:[a-z]+:[\w.:%-]+$", description="The Ozone service's DID.")
     ozone_reason: str = Field("com.atproto.moderation.defs#reasonOther", description="The type of each Ozone report.")
@@ -70,7 +78,7 @@ class ForwardSettings(SinkSettings):
         ge=0,
         le=1,
         validation_alias=AliasChoices("forward_min_priority", "min_priority"),
-        description="Forward only flags of at least this priority.",
+        description="Forward only flags of at least this priority, and those of people at risk.",
     )
     forward_keep_days: float = Field(
         30, gt=0, le=36_500, description="How long a forwarded flag can be withdrawn, and a refused one sent again."

@@ -2,34 +2,47 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import orjson
 
 from jointedi_core.errors import JointEDIError, Unavailable
 from jointedi_core.feedback.database import key_of
 from jointedi_core.flag import Flag
-from jointedi_core.retraction import Retraction, age_order
+from jointedi_core.retraction import Retraction
+
+# `post_deleted` is of a person at risk, whose flag still stands.
+Kind = Literal["raised", "withdrawn", "post_deleted"]
+_OF_ANOTHER_FLAG = ("flag_id", "field", "start", "end", "term", "meaning", "category", "area", "intent", "priority")
+_MOST_TERMS_NAMED = 5
+_ENDINGS = {
+    "removed": "was removed by the platform",
+    "made_private": "was made private",
+    "account_deleted": "went with its author's account",
+    "erased": "was erased",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Tells the receiver of a flag or, with a retraction, that a flag which it was told of no longer stands."""
+    """Tells the receiver of a post, by its most urgent flag, or of what has since become of that flag."""
 
-    # In a withdrawal, it no longer has the post's text.
+    # Unless it is being raised, it no longer has the post's text.
     flag: Flag
+    # What withdrew it, or deleted its post.
     retraction: Retraction | None
     # When the forwarder learnt of it, in seconds since 1970.
     noted_at: float
+    kind: Kind = "raised"
+    # The post's other flags.
+    others: tuple[Flag, ...] = ()
+    # Tells it from an earlier notice of the same kind about this flag.
+    occasion: str = "[]"
 
     @property
     def id(self) -> str:
         """32 hex digits, the same on every attempt. A flag that is raised again after an edit gets a new one."""
-        return key_of(self.flag.flag_id, self.kind, age_order(self.retraction or self.flag)).hex()
-
-    @property
-    def kind(self) -> str:
-        return "withdrawn" if self.retraction else "raised"
+        return key_of(self.flag.flag_id, self.kind, orjson.loads(self.occasion)).hex()
 
     @property
     def time(self) -> str:
@@ -38,21 +51,24 @@ class Notice:
 
     @property
     def data(self) -> dict[str, Any]:
-        """For a receiver that takes any JSON."""
-        if not self.retraction:
-            return dict(orjson.loads(self.flag.to_json()))
-        names = {"flag_id": self.flag.flag_id, "post_id": self.flag.post_id, "author_id": self.flag.author_id}
-        return names | {"reason": self.retraction.reason}
+        """For a receiver that takes any JSON. Every kind has the same fields, since rules may require them."""
+        reason, cause = (self.retraction.reason, self.retraction.cause) if self.retraction else (None, None)
+        others = [{name: getattr(flag, name) for name in _OF_ANOTHER_FLAG} for flag in self.others]
+        return dict(orjson.loads(self.flag.to_json())) | {"others": others, "reason": reason, "cause": cause}
 
     @property
     def summary(self) -> str:
         """For a moderator who sees it in another tool. It holds the lexicon's words, and none of the post's."""
-        flag = self.flag
-        if self.retraction:
-            return f'JointEDI withdraws its report of "{flag.term}": the post was {self.retraction.reason}.'
+        flag, retraction = self.flag, self.retraction
+        ending = retraction and _ENDINGS.get(retraction.cause or "", f"was {retraction.reason}")
+        if self.kind == "withdrawn":
+            return f'JointEDI withdraws its report of "{flag.term}": the post {ending}.'
+        terms = [f'"{term}"' for term in dict.fromkeys(other.term for other in self.others) if term != flag.term]
         return (
             f'JointEDI reads "{flag.term}" as: {flag.meaning}. Area {flag.area}, intent {flag.intent or "unknown"}, '
             f"priority {flag.rank:.2f}, flag {flag.flag_id}."
+            + f" Also flagged: {', '.join(terms[:_MOST_TERMS_NAMED])}." * bool(terms)
+            + f" The post {ending}, but a person may still be at risk." * bool(ending)
         )
 
 
@@ -78,7 +94,7 @@ class Sink(Protocol):
     No error's message holds a secret or a post's text.
     """
 
-    # If false, `send` is never given a withdrawal.
+    # If false, `send` is given only notices of the kind `raised`.
     takes_withdrawals: bool
 
     def send(self, notice: Notice) -> None:

@@ -1,6 +1,6 @@
 """The feedback topic, and its way into the store."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client
@@ -12,30 +12,31 @@ from jointedi_agents.kafka.topics import partitions_of, require_topic
 from jointedi_agents.retrying import keep_running
 from jointedi_core.batches import batches_by_size
 from jointedi_core.feedback.records import Erasure, Feedback
-from jointedi_core.feedback.store import FeedbackStore
 
 _TRANSACTION_BYTES = 2**20
+# Such as `FeedbackStore.add`.
+Take = Callable[[Iterable[Feedback | Erasure]], object]
 
 
 def as_messages(records: Iterable[Feedback | Erasure]) -> Iterator[Message]:
     return (((record.post_id or record.author_id or "").encode(), record.to_json()) for record in records)
 
 
-def catch_up(kafka: KafkaSettings, topic: str, store: FeedbackStore) -> None:
+def catch_up(kafka: KafkaSettings, topic: str, take: Take) -> None:
     """Always from the start: the topic is small, the store ignores repeats, and no offset can then go wrong."""
     require_topic(kafka, topic)
     with consumer_client(kafka) as consumer:
         consumer.assign(partitions_of(consumer, topic))
         for records in batches_by_size(until_end(consumer), lambda r: len(r.value or b""), _TRANSACTION_BYTES):
-            store.add(_readable(records))
+            take(_readable(records))
 
 
-def follow_feedback(kafka: KafkaSettings, topic: str, store: FeedbackStore) -> None:
+def follow_feedback(kafka: KafkaSettings, topic: str, take: Take) -> None:
     def follow() -> None:
         with consumer_client(kafka) as consumer:
             consumer.assign(partitions_of(consumer, topic))
             for records in filter(None, for_ever(consumer, kafka, lambda name: name == topic)):
-                store.add(_readable(records))
+                take(_readable(records))
 
     keep_running(follow)
 

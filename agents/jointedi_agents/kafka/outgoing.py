@@ -27,4 +27,4 @@ def flag_record(flag: Flag, topics: TopicSettings) -> Outgoing:
 
 
 def retraction_record(retraction: Retraction, topic: str) -> Outgoing:
-    return Outgoing(topic, retraction.post_id.encode(), retraction.to_json(), [])
+    return Outgoing(topic, (retraction.post_id or retraction.author_id or "").encode(), retraction.to_json(), [])

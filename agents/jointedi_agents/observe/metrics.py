@@ -11,6 +11,9 @@ PARTLY_JUDGED = Counter(
     "jointedi_partly_judged_posts_total", "Posts with terms passed over: cut_short, or other_language.", ["why"]
 )
 FLAGS = Counter("jointedi_flags_total", "Flags that Kafka confirmed.", ["category", "severity"])
+FLAGS_BY_AREA = Counter(
+    "jointedi_flags_by_area_total", "The same, by area and urgency: quiet, urgent or at_risk.", ["area", "urgency"]
+)
 CANDIDATES = Counter("jointedi_candidates_total", "Matches answered by the cache, or by the model.", ["answered_by"])
 LAG = Gauge("jointedi_lag_records", "Records that the whole group has yet to commit.", ["group"])
 BATCH_RECORDS = Histogram("jointedi_batch_records", "Records in an agent's batch.", buckets=_SIZES)
@@ -36,6 +39,13 @@ FORWARD_LAG = Gauge(
     "jointedi_forward_lag_records", "Records of the flags topics that `forward` has yet to do.", ["sink"]
 )
 REFUSED = Gauge("jointedi_refused_notices", "Notices that a receiver refused, and that wait to be replayed.", ["sink"])
+UNDELIVERED_AT_RISK = Gauge(
+    "jointedi_undelivered_at_risk_seconds", "The age of the oldest due or refused notice of a person at risk.", ["sink"]
+)
+WAITING = Gauge("jointedi_waiting_flags", "Flags that wait at the review desk: at_risk, or other.", ["area", "urgency"])
+OLDEST_CASE = Gauge(
+    "jointedi_oldest_case_seconds", "How long the desk's oldest case has waited: at_risk, or any.", ["urgency"]
+)
 VERDICTS = Counter("jointedi_verdicts_total", "Decisions made on the review page.", ["verdict"])
 UNSENT_VERDICTS = Gauge(
     "jointedi_unsent_verdicts", "Verdicts that the review desk has saved, and Kafka has yet to take."

@@ -15,7 +15,7 @@ from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.rejudging.judging import judge_into
 from jointedi_agents.rejudging.ledger import Ledger, temporary_ledger
-from jointedi_agents.rejudging.snapshot import feedback_snapshot, is_erased, require_feedback
+from jointedi_agents.rejudging.snapshot import feedback_snapshot, require_feedback
 from jointedi_agents.rejudging.stretch import Progress, Stretch, records_up_to
 from jointedi_core.batches import batches_by_size
 from jointedi_core.detector import Detector
@@ -137,7 +137,7 @@ class Backfill:
                     counts.withdrawn += 1
                 elif ledger.is_published(flag):
                     counts.published_before += 1
-                elif is_erased(flag, store):
+                elif store.erasures.cover(flag):
                     counts.erased += 1
                 else:
                     counts.new[flag.term] += 1

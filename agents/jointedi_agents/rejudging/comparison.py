@@ -6,11 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from jointedi_agents.rejudging.ledger import Ledger
-from jointedi_agents.rejudging.snapshot import is_erased
 from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
-from jointedi_core.flag import Flag
+from jointedi_core.flag import URGENT_PRIORITY, Flag
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.limits import RETRAINING_VERDICTS
 from jointedi_core.outcome import Tally
@@ -18,8 +17,6 @@ from jointedi_core.pipeline import Pipeline
 from jointedi_core.post import Post
 
 IN_SERVICE, CANDIDATE = "in_service", "candidate"
-# Above it lie offers, requests, attacks and people at risk.
-URGENT_PRIORITY = 0.5
 
 
 @dataclass
@@ -109,7 +106,7 @@ def compare_sides(
     by_area: defaultdict[str, Change] = defaultdict(Change)
     for found in ledger.found():
         standing = {name: flag for name, flag in found.items() if flag}
-        if not standing or is_erased(flag := next(iter(standing.values())), store):
+        if not standing or store.erasures.cover(flag := next(iter(standing.values()))):
             continue
         before, after = standing.get(IN_SERVICE), standing.get(CANDIDATE)
         for change in (total, by_term[flag.term]):

@@ -10,6 +10,7 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.flag import Flag
 from jointedi_core.records import read_record
 from jointedi_core.retraction import Retraction
+from jointedi_core.standing import Retractions
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -17,8 +18,8 @@ CREATE TABLE found (side TEXT, flag_id TEXT, record BLOB);
 CREATE INDEX found_by_id ON found (flag_id);
 CREATE TABLE published (flag_id TEXT, record BLOB);
 CREATE INDEX published_by_id ON published (flag_id);
-CREATE TABLE retractions (post_id TEXT, record BLOB);
-CREATE INDEX retractions_by_post ON retractions (post_id);
+CREATE TABLE retraction_log (subject BLOB, author BLOB, record TEXT, seen_at REAL);
+CREATE INDEX retraction_log_by_subject ON retraction_log (subject);
 CREATE TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID;
 """
 
@@ -28,6 +29,7 @@ class Ledger:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
+        self._retractions = Retractions(lambda sql, *values: connection.execute(sql, values).fetchall())
 
     def add_found(self, side: str, flag: Flag) -> None:
         self._run("INSERT INTO found VALUES (?, ?, ?)", (side, flag.flag_id, flag.to_json()))
@@ -38,7 +40,7 @@ class Ledger:
             self._run("INSERT INTO published VALUES (?, ?)", (flag.flag_id, flag.to_json()))
 
     def add_retraction(self, retraction: Retraction) -> None:
-        self._run("INSERT INTO retractions VALUES (?, ?)", (retraction.post_id, retraction.to_json()))
+        self._retractions.add(retraction)
 
     def found(self) -> Iterator[dict[str, Flag | None]]:
         """Each flag once, in the order of the posts, by side. None where an edit or a delete has withdrawn it."""
@@ -65,11 +67,7 @@ class Ledger:
         return bool(self._run("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount)
 
     def _stands(self, flag: Flag) -> bool:
-        # The latest is the likeliest to withdraw it.
-        sql = "SELECT record FROM retractions WHERE post_id = ? ORDER BY rowid DESC"
-        names = {flag.post_id, flag.platform_ids.get("id", flag.post_id)}
-        records = (record for name in names for (record,) in self._run(sql, (name,)))
-        return not any(cast(Retraction, read_record(record)).withdraws(flag) for record in records)
+        return self._retractions.fate_of(flag).stands
 
 
 @contextmanager

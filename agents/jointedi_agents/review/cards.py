@@ -31,11 +31,14 @@ def case_card(database: Database, case_id: int, flags: Mapping[int, Flag]) -> di
     for number, flag in flags.items():
         by_post[flag.post_id][number] = flag
     is_wave = database.value("SELECT sketch IS NOT NULL FROM cases WHERE case_id = ?", case_id)
+    sql = "SELECT post_id, deleted FROM flags WHERE case_id = ? AND waiting = 1 AND deleted IS NOT NULL"
+    deleted = dict(database.query(sql, case_id))
     return {
         "id": case_id,
+        "at_risk": any(flag.is_at_risk for flag in flags.values()),
         "kind": "post" if len(by_post) == 1 else "wave" if is_wave else "run",
         "since": database.value("SELECT min(since) FROM queue WHERE case_id = ?", case_id),
-        "posts": [post_card(each) for each in by_post.values()],
+        "posts": [post_card(each) | {"deleted": deleted.get(post_id)} for post_id, each in by_post.items()],
     }
 
 
@@ -43,7 +46,7 @@ def post_card(flags: Mapping[int, Flag], whole: Post | None = None) -> dict[str,
     """The flags are of one post. Without the whole of it, it shows what they quote."""
     first = next(iter(flags.values()))
     in_order = sorted(flags.items(), key=lambda each: (each[1].field != "title", each[1].field, each[1].start))
-    quoted = [flag for _, flag in in_order if not (whole and is_quoted_from(flag, whole))]
+    quoted = [flag for _, flag in in_order if not (whole and flag.is_quoted_from(whole))]
     fields = [
         _passage(field, 0, text, [(f.start, f.end) for _, f in in_order if f.field == field and f not in quoted])
         for field, text in (whole.texts.items() if whole else ())
@@ -56,10 +59,6 @@ def post_card(flags: Mapping[int, Flag], whole: Post | None = None) -> dict[str,
         "passages": fields + _joined(quoted),
         "flags": [{"number": n, **{name: getattr(flag, name) for name in _OF_A_FLAG}} for n, flag in in_order],
     }
-
-
-def is_quoted_from(flag: Flag, post: Post) -> bool:
-    return flag.post_id == post.id and post.texts.get(flag.field, "").startswith(flag.sentence, flag.sentence_start)
 
 
 def passage_of(record: Flag | Feedback | Explanation) -> Passage:

@@ -10,7 +10,7 @@ from jointedi_agents.review.queue import Queue
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.store import FeedbackStore
 
-DESK_FORMAT = 1
+DESK_FORMAT = 2
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 
@@ -46,5 +46,6 @@ class Desk:
         """
         expiry = time.time() - keep_days * 86_400
         self.flags.forget_before(expiry)
+        self.flags.forget_closed_deletions()
         self.decisions.forget_before(expiry)
         self.database.drop_old_pages(patience_seconds=0)

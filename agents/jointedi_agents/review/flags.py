@@ -1,7 +1,7 @@
-"""The flags that stand. The result depends on neither the order nor the repeats of flags and retractions."""
+"""The flags that stand, as the desk keeps them."""
 
+import time
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 import orjson
@@ -13,20 +13,22 @@ from jointedi_agents.review.grouping import Grouping
 from jointedi_agents.review.outbox import Outbox
 from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import first_mistake
-from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.history import span_key
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.intents import SELF_HARM, UNKNOWN_INTENT
 from jointedi_core.post import Post
-from jointedi_core.retraction import Retraction, age_order
+from jointedi_core.retraction import Retraction, arrival, is_before, is_delete
+from jointedi_core.standing import Fate, Retractions, fate_of
 
 # Spot checks come after what calls for action, and before mentions.
 _SAMPLE_PRIORITY = 0.3
 # A moderator's request waits for the transaction that is under way.
 _A_TRANSACTION = 50
 _TRANSACTIONS_TO_FORGET = 1000
+# For so long a decision on a deleted post can still be undone.
+_UNDO_SECONDS = 600
 _REPEATED = (
     *("post_id", "field", "start", "end", "sentence", "sentence_start"),
     *("author_id", "term", "meaning", "category", "model_version"),
@@ -60,6 +62,7 @@ class FlagStore:
         self._database = store.database
         self._outbox = outbox
         self._grouping = Grouping(store.database)
+        self._retractions = Retractions(store.database.query)
 
     def add(self, records: Iterable[tuple[Flag | Retraction, float]]) -> None:
         """Each with the time that it was published. It commits as it goes."""
@@ -89,8 +92,16 @@ class FlagStore:
                     self._forget_if_unflagged(post_id)
             if not posts:
                 break
-        self._database.query("DELETE FROM retractions WHERE seen_at < ?", moment)
+        self._retractions.forget_before(moment)
         self._store.history.forget_deletions_before(moment)
+
+    def forget_closed_deletions(self) -> None:
+        """The flag of a person at risk outlives its post only until a moderator has closed it."""
+        sql = """DELETE FROM flags INDEXED BY flags_of_deleted_posts WHERE deleted IS NOT NULL AND waiting = 0
+            AND NOT EXISTS (SELECT 1 FROM verdicts WHERE span = flags.span AND reviewed_at > ?) RETURNING post_id"""
+        with self._database.transaction():
+            for post_id in set(self._database.column(sql, time.time() - _UNDO_SECONDS)):
+                self._forget_if_unflagged(post_id)
 
     def numbered(self, number: int) -> Flag | None:
         record = self._database.value("SELECT record FROM flags WHERE number = ?", number)
@@ -106,34 +117,37 @@ class FlagStore:
         names = [post.id, *filter(None, [post.platform_ids.get("id")])]
         with self._database.transaction():
             is_erased = not all(self._store.admits(name, post.author_id, posted_at(post, 0)) for name in names)
-        own = Retraction(post_id=post.id, reason="edited", revision=post.revision, source=post.source)
-        return not is_erased and all(age_order(each) <= age_order(own) for each in self._retractions_of(*names))
+        return not is_erased and self._retractions.is_current(post)
 
     def _keep(self, flag: Flag, seen_at: float) -> None:
         alias = flag.platform_ids.get("id")
         if not self._store.note_post(flag.post_id, flag.author_id, posted_at(flag, seen_at), alias):
             return
-        retractions = self._retractions_of(flag.post_id, alias)
-        if withdrawing := [each for each in retractions if each.withdraws(flag)]:
-            # A delete under the alias could not be traced to this post until now.
-            if self._forget_if_unflagged(flag.post_id) and any(each.reason == "deleted" for each in withdrawing):
-                self._drop_text_of_verdicts(flag.post_id)
+        retractions = self._retractions.about(flag)
+        fate = fate_of(flag, retractions)
+        if not fate.stands:
+            self._forget_if_unflagged(flag.post_id)
+        if fate.retraction and is_delete(fate.retraction) and not self._has_live_flags(flag.post_id):
+            # A delete under the alias or the author could not be traced to this post until now.
+            self._drop_text_of_verdicts(flag.post_id)
+        if not fate.stands:
             return
-        if any(each.reason == "deleted" for each in retractions):
+        if not fate.retraction and any(map(is_delete, retractions)):
             self._store.history.note_revived(flag.post_id)
-        if record := self._database.value("SELECT record FROM flags WHERE flag_id = ?", flag.flag_id):
-            known = stored_flag(record)
-            if _standing(flag) <= _standing(known):
+        sql = "SELECT record, deleted FROM flags WHERE flag_id = ?"
+        for record, was_deleted in self._database.query(sql, flag.flag_id):
+            known, is_restored = stored_flag(record), was_deleted and not fate.retraction
+            if not (is_restored or _replaces(flag, known)):
                 return
             if (flag.type, flag.rank, _lane(flag)) == (known.type, known.rank, _lane(known)):
                 # It keeps its number, so a moderator who has it on screen is not disturbed.
-                sql = "UPDATE flags SET record = ? WHERE flag_id = ?"
-                self._database.query(sql, flag.to_json().decode(), flag.flag_id)
+                sql = "UPDATE flags SET record = ?, deleted = ? WHERE flag_id = ?"
+                self._database.query(sql, flag.to_json().decode(), _how_deleted(fate), flag.flag_id)
                 return
             self._database.query("DELETE FROM flags WHERE flag_id = ?", flag.flag_id)
-        self._insert(flag, seen_at)
+        self._insert(flag, fate, seen_at)
 
-    def _insert(self, flag: Flag, seen_at: float) -> None:
+    def _insert(self, flag: Flag, fate: Fate, seen_at: float) -> None:
         database, span = self._database, span_key(flag)
         priority = _SAMPLE_PRIORITY if flag.type == SAMPLE else flag.rank
         lane = database.value(f"SELECT lane FROM lanes WHERE {_LANE} = (?, ?, ?, ?, ?)", *_lane(flag))
@@ -141,53 +155,54 @@ class FlagStore:
         sql = "SELECT 1 FROM answers WHERE span = ?1 AND coalesce(flag_id, ?2) = ?2"
         waiting = not database.value(sql, span, flag.flag_id)
         database.query(
-            "INSERT INTO flags VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO flags VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(flag.flag_id, flag.type, flag.post_id, span, flag.term, flag.category, lane, priority, seen_at),
             *(self._grouping.case_for(flag, priority, seen_at), waiting, flag.to_json().decode()),
+            *(flag.is_at_risk, _how_deleted(fate)),
         )
 
     def _retract(self, retraction: Retraction, seen_at: float) -> None:
-        is_news = self._database.query(
-            """INSERT INTO retractions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-            SET revision = ?4, timestamp = ?5, position = ?6, seen_at = ?7
-            WHERE (?4, ?5, ?6) > (revision, timestamp, position) RETURNING 1""",
-            *(key_of("post", retraction.post_id), retraction.reason, orjson.dumps(retraction.unchanged).decode()),
-            *(*age_order(retraction), seen_at),
-        )
-        for post_id in [retraction.post_id, *self._store.behind_alias(retraction.post_id)] if is_news else []:
-            for number, flag in self.of_post(post_id).items():
-                if retraction.withdraws(flag):
+        for post_id in self._posts_named_by(retraction) if self._retractions.add(retraction, seen_at) else []:
+            fates = {number: self._retractions.fate_of(flag) for number, flag in self.of_post(post_id).items()}
+            for number, fate in fates.items():
+                if not fate.stands:
                     self._database.query("DELETE FROM flags WHERE number = ?", number)
-            is_gone = self._forget_if_unflagged(post_id)
-            if retraction.reason == "deleted":
+                elif fate.retraction:
+                    self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
+            self._forget_if_unflagged(post_id)
+            if is_delete(retraction) and (not fates or any(fate.retraction for fate in fates.values())):
                 self._drop_text_of_verdicts(post_id)
-                if not is_gone:
+                if self._has_live_flags(post_id):
                     self._store.history.note_revived(post_id)
+
+    def _posts_named_by(self, retraction: Retraction) -> list[str]:
+        post_id, author_id = retraction.post_id, retraction.author_id
+        if not post_id:
+            sql = (
+                "SELECT post_id FROM posts WHERE author_id = ?1 UNION SELECT post_id FROM history WHERE author_id = ?1"
+            )
+            return self._database.column(sql, author_id)
+        # Its verdicts may be all that still tells whose the post is.
+        sql = "SELECT 1 FROM verdicts WHERE post_id = ? AND author_id != ?"
+        is_strangers = author_id and self._database.value(sql, post_id, author_id)
+        return [] if is_strangers else [post_id, *self._store.behind_alias(post_id)]
+
+    def _has_live_flags(self, post_id: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM flags WHERE post_id = ? AND deleted IS NULL", post_id))
 
     def _drop_text_of_verdicts(self, post_id: str) -> None:
         # Sent again without their text, they tell every other store to drop it too.
         self._outbox.put(self._store.history.note_deleted(post_id))
 
-    def _retractions_of(self, *names: str | None) -> list[Retraction]:
-        def of(name: str) -> Iterable[Retraction]:
-            sql = "SELECT reason, unchanged, revision, timestamp, position FROM retractions WHERE subject = ?"
-            for reason, unchanged, revision, timestamp, offset in self._database.query(sql, key_of("post", name)):
-                source: dict[str, Any] = {"timestamp": timestamp, "offset": offset}
-                fields = tuple(orjson.loads(unchanged))
-                yield Retraction(post_id=name, reason=reason, revision=revision, source=source, unchanged=fields)
-
-        return list(chain.from_iterable(map(of, filter(None, names))))
-
-    def _forget_if_unflagged(self, post_id: str) -> bool:
-        if is_unflagged := not self._database.value("SELECT 1 FROM flags WHERE post_id = ? LIMIT 1", post_id):
+    def _forget_if_unflagged(self, post_id: str) -> None:
+        if not self._database.value("SELECT 1 FROM flags WHERE post_id = ? LIMIT 1", post_id):
             self._store.forget_post(post_id)
-        return is_unflagged
 
 
 def _is_sound(record: Flag | Retraction) -> bool:
     """Another program may write to the topics. A flag that can get no verdict would block its whole case."""
     try:
-        if max(map(abs, age_order(record))) >= 2**63:
+        if max(map(abs, (record.revision, *arrival(record)))) >= 2**63:
             raise ValueError
         if isinstance(record, Flag):
             said = {"reviewer": "anyone", "reviewed_at": 0, "verdict": "euphemistic", "text": record.text}
@@ -202,9 +217,13 @@ def _is_sound(record: Flag | Retraction) -> bool:
     return True
 
 
-def _standing(flag: Flag) -> tuple[tuple[int, int, int], bool]:
-    """Of two with one id, the greater is kept: the later, and then a flag before a sample."""
-    return age_order(flag), flag.type != SAMPLE
+def _replaces(flag: Flag, known: Flag) -> bool:
+    """Of two with one id, the later is kept, and then a flag before a sample."""
+    return is_before(known, flag) or (not is_before(flag, known) and known.type == SAMPLE != flag.type)
+
+
+def _how_deleted(fate: Fate) -> str | None:
+    return fate.retraction.cause or fate.retraction.reason if fate.retraction else None
 
 
 def _lane(flag: Flag) -> tuple[str, ...]:

@@ -29,16 +29,17 @@ class _Traits(NamedTuple):
     # Empty where the post may join no wave.
     sketch: frozenset[int]
     keys: list[int]
+    is_at_risk: bool
 
     @classmethod
     def of(cls, flag: Flag) -> Self:
         kind = _kind(flag)
         author = _hash(kind, flag.author_id) if flag.author_id else None
         # Two people at risk need two answers, however alike their words.
-        is_personal = flag.area in RISK_AREAS and flag.intent in ("self", None)
+        is_personal = flag.is_at_risk or (flag.area in RISK_AREAS and flag.intent in ("self", None))
         sketch = frozenset() if is_personal else _sketch(flag)
         keys = [_hash(kind, flag.term, pair) for pair in sorted(sketch)[:_WAVE_KEYS]]
-        return cls(kind, author, sketch, keys + ([author] if author else []))
+        return cls(kind, author, sketch, keys + ([author] if author else []), flag.is_at_risk)
 
     def is_like(self, sketch: bytes | None) -> bool:
         other = set(array("H", sketch or b""))
@@ -52,14 +53,19 @@ class Grouping:
         self._database = database
 
     def case_for(self, flag: Flag, priority: float, seen_at: float) -> int:
-        """A post goes where its most urgent flag belongs, so this may move the post's other flags."""
+        """A post goes where its most urgent flag belongs, so this may move the post's other flags.
+
+        A person at risk joins no case that has been dealt, since it may be on a screen or have been skipped.
+        """
         siblings = self._database.query(
-            """SELECT case_id, kind, priority FROM flags INDEXED BY flags_by_post JOIN cases USING (case_id)
-            WHERE post_id = ? AND waiting ORDER BY priority DESC LIMIT 1""",
+            """SELECT case_id, kind, priority, at_risk, was_dealt
+            FROM flags INDEXED BY flags_by_post JOIN cases USING (case_id)
+            WHERE post_id = ? AND waiting ORDER BY at_risk DESC, priority DESC LIMIT 1""",
             flag.post_id,
         )
-        for case_id, kind, highest in siblings:
-            if priority <= highest or kind == _kind(flag):
+        for case_id, kind, highest, at_risk, was_dealt in siblings:
+            belongs = priority <= highest or kind == _kind(flag)
+            if (at_risk and belongs and not was_dealt) if flag.is_at_risk else (at_risk or belongs):
                 self._database.query("UPDATE cases SET flags = flags + 1 WHERE case_id = ?", case_id)
                 return int(case_id)
         traits = _Traits.of(flag)
@@ -76,8 +82,9 @@ class Grouping:
             for case_id, author, sketch, last_at in self._database.query(
                 """SELECT case_id, author, sketch, last_at FROM cases
                 WHERE case_id IN (SELECT case_id FROM case_keys WHERE key = ? ORDER BY case_id DESC LIMIT ?)
-                AND posts < ? AND flags < ? AND EXISTS (SELECT 1 FROM queue WHERE queue.case_id = cases.case_id)""",
-                *(key, _CASES_A_KEY, CASE_POSTS, CASE_FLAGS),
+                AND posts < ? AND flags < ? AND NOT (? AND was_dealt)
+                AND EXISTS (SELECT 1 FROM queue WHERE queue.case_id = cases.case_id)""",
+                *(key, _CASES_A_KEY, CASE_POSTS, CASE_FLAGS, traits.is_at_risk),
             ):
                 is_wave, is_theirs = traits.is_like(sketch), author is not None and author == traits.author
                 if is_wave or (is_theirs and abs(seen_at - last_at) <= _RUN_GAP_SECONDS):
@@ -90,7 +97,7 @@ class Grouping:
         return None
 
     def _open(self, traits: _Traits, seen_at: float) -> int:
-        sql = "INSERT INTO cases VALUES (NULL, ?, ?, ?, 1, 1, ?) RETURNING case_id"
+        sql = "INSERT INTO cases VALUES (NULL, ?, ?, ?, 1, 1, ?, 0) RETURNING case_id"
         sketch = array("H", traits.sketch).tobytes() or None
         case_id = self._database.value(sql, traits.kind, traits.author, sketch, seen_at)
         for key in traits.keys:
@@ -99,7 +106,7 @@ class Grouping:
 
 
 def _kind(flag: Flag) -> int:
-    return _hash(flag.type, flag.area, flag.intent, flag.severity, flag.language)
+    return _hash("at_risk" if flag.is_at_risk else flag.type, flag.area, flag.intent, flag.severity, flag.language)
 
 
 def _sketch(flag: Flag) -> frozenset[int]:

@@ -49,7 +49,7 @@ class KafkaLink:
             require_topic(self._kafka, self._topics.feedback_topic)
             database.set_fact("broker", self._kafka.broker)
             self._heard_at = self._polled_at = time.monotonic()
-        follow_feedback(self._kafka, self._topics.feedback_topic, self._desk.store)
+        follow_feedback(self._kafka, self._topics.feedback_topic, self._desk.store.add)
         for job in (self._take_in, self._send_out, self._listen):
             keep_running(job)
 

@@ -31,11 +31,8 @@ class Queue:
         """Gives up the seat's case, and holds the next for it."""
         with self._database.transaction():
             self._database.query("DELETE FROM holds WHERE seat = ? OR until < ?", seat, time.time())
-            case_id = request.prefer
-            if not (case_id and self.hold(seat, case_id)):
-                case_id, _ = self._most_urgent(request)
-                if case_id:
-                    self.hold(seat, case_id)
+            in_turn = request.prefer, self._at_risk(request), request.resume, self._most_urgent(request)[0]
+            case_id = next((each for each in in_turn if each and self.hold(seat, each)), None)
             card = case_card(self._database, case_id, self.waiting_in(case_id)) if case_id else None
             return {"case": card, **self._counts(seat, request.filters)}
 
@@ -43,13 +40,16 @@ class Queue:
         """Renews the hold on the case that is on screen, and says what has become of it. It deals nothing."""
         with self._database.transaction():
             self._database.query("DELETE FROM holds WHERE until < ?", time.time())
-            sql = "SELECT number, priority FROM flags WHERE case_id = ? AND waiting = 1"
-            waiting = dict(self._database.query(sql, request.case))
+            sql = "SELECT number, priority, deleted FROM flags WHERE case_id = ? AND waiting = 1"
+            rows = self._database.query(sql, request.case)
+            waiting = {number: priority for number, priority, _ in rows}
             shown = [waiting[number] for number in request.flags if number in waiting]
             state = "gone" if not shown else "held" if self.hold(seat, request.case) else "taken"
             return {
                 "state": state,
                 "gone": [number for number in request.flags if number not in waiting],
+                "deleted": [(number, how) for number, _, how in rows if how],
+                "at_risk_waits": bool(self._at_risk(request)),
                 "more_urgent": state == "held" and self._most_urgent(request)[1] >= max(shown) + _CLEARLY,
                 **self._counts(seat, request.filters),
             }
@@ -61,6 +61,7 @@ class Queue:
             return False
         self._database.query("DELETE FROM holds WHERE seat = ? OR case_id = ?", seat, case_id)
         self._database.query("INSERT INTO holds VALUES (?, ?, ?)", case_id, seat, time.time() + HOLD_SECONDS)
+        self._database.query("UPDATE cases SET was_dealt = 1 WHERE case_id = ? AND NOT was_dealt", case_id)
         return True
 
     def release(self, seat: bytes) -> None:
@@ -87,6 +88,15 @@ class Queue:
             "category": list(dict.fromkeys([*CATEGORIES, *own])),
         }
 
+    def _at_risk(self, request: Deal) -> int | None:
+        """The most urgent such case that no one holds. No filter applies."""
+        return self._database.value(
+            """SELECT case_id FROM flags INDEXED BY flags_at_risk WHERE at_risk AND waiting
+            AND case_id NOT IN (SELECT case_id FROM holds) AND case_id NOT IN (SELECT value FROM json_each(?))
+            ORDER BY priority DESC, seen_at LIMIT 1""",
+            orjson.dumps(request.skipped).decode(),
+        )
+
     def _most_urgent(self, request: Deal) -> tuple[int | None, float]:
         """Of those that no one holds, with its priority."""
         rows = self._database.query(
@@ -99,11 +109,17 @@ class Queue:
         return rows[0] if rows else (None, 0)
 
     def _counts(self, seat: bytes, filters: Filters) -> dict[str, int]:
-        """Of flags."""
+        """Of flags under the filters, and of those of people at risk."""
         waiting = self._database.value(f"SELECT total(waiting) FROM lanes WHERE {_LANES_ASKED_FOR}", *_values(filters))
         with_others = self._database.value(
             f"""SELECT total(flags) FROM holds CROSS JOIN queue USING (case_id) CROSS JOIN lanes USING (lane)
             WHERE {_LANES_ASKED_FOR} AND seat != ?6""",
+            *(*_values(filters), seat),
+        )
+        waiting += self._database.value(
+            f"""SELECT count(*) FROM flags INDEXED BY flags_at_risk WHERE at_risk AND waiting
+            AND lane NOT IN (SELECT lane FROM lanes WHERE {_LANES_ASKED_FOR})
+            AND case_id NOT IN (SELECT case_id FROM holds WHERE seat != ?6)""",
             *(*_values(filters), seat),
         )
         return {"waiting": int(waiting - with_others), "with_others": int(with_others)}

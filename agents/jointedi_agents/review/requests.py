@@ -49,6 +49,8 @@ class Deal(FromTab):
     skipped: Numbers = []
     # Dealt before any other, whatever the filters, if it waits and no one else holds it.
     prefer: Number | None = None
+    # Likewise, but after people at risk.
+    resume: Number | None = None
 
 
 class Watch(Deal):

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.observe.metrics import UNSENT_VERDICTS
 from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.readers import open_reader
 from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.accounts import Accounts
 from jointedi_agents.review.api import Api
 from jointedi_agents.review.desk import Desk
+from jointedi_agents.review.gauges import report_waiting
 from jointedi_agents.review.kafka_link import KafkaLink
 from jointedi_agents.review.lexicon_file import LexiconFile
 from jointedi_agents.review.posts_topic import PostsTopic
@@ -61,7 +61,7 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
         # The desk is live while its store works. A restart would not bring Kafka back.
         while True:
             desk.tidy(page.keep_days)
-            UNSENT_VERDICTS.set(desk.outbox.backlog()[0])
+            report_waiting(desk)
             HEALTH.beat()
             time.sleep(_TIDY_EVERY_SECONDS)
 

@@ -9,6 +9,7 @@ from jointedi_agents.cache.scorer import CachedScorer
 from jointedi_agents.logs import log
 from jointedi_agents.observe import metrics
 from jointedi_core.categories import CATEGORIES, SEVERITIES
+from jointedi_core.intents import RISK_AREAS
 from jointedi_core.outcome import Outcome, Tally
 
 
@@ -21,6 +22,8 @@ class Totals:
         # Prometheus sees no increase in a series that appears with its first count.
         for labels in product(CATEGORIES, SEVERITIES):
             metrics.FLAGS.labels(*labels)
+        for area in RISK_AREAS:
+            metrics.FLAGS_BY_AREA.labels(area, "at_risk")
         self._export()
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
@@ -31,6 +34,7 @@ class Totals:
                 metrics.RETRACTIONS.labels(retraction.reason).inc()
             for flag in outcome.flags:
                 metrics.FLAGS.labels(flag.category, flag.severity).inc()
+                metrics.FLAGS_BY_AREA.labels(flag.area, flag.urgency).inc()
         if latest := next((outcome.judgements[-1] for outcome in reversed(outcomes) if outcome.judgements), None):
             metrics.show_version("model", latest.model_version)
         self._export()

@@ -16,6 +16,8 @@ _MAIN_TEXTS = TEXT_KEYS[:-1]
 MOST_TAGS = 200
 # A longer author, link or time is junk, which must not cost the post.
 _LONGEST_DETAIL = 4096
+# In the year 5138. As milliseconds it is in 1973.
+_MOST_SECONDS = 1e11
 
 
 class Wrapped(NamedTuple):
@@ -125,13 +127,21 @@ def languages_of(tags: Any) -> tuple[str, ...]:
     return tuple(code for code in codes if len(code) == 2)
 
 
-def microseconds(moment: Any, per_unit: int = 10**6) -> int:
-    """Of an ISO 8601 time, or of a count of units since 1970. 0 for anything else."""
+def microseconds(moment: Any, per_unit: float | None = None) -> int:
+    """Of an ISO 8601 time, or of a count since 1970, whose size tells its unit unless given. 0 for anything else."""
     try:
+        if isinstance(moment, dict):
+            # MongoDB's extended JSON.
+            moment = at(moment, "$date", "$numberLong") or moment.get("$date")
+        if isinstance(moment, str) and moment.replace(".", "", 1).isdigit():
+            moment = float(moment)
         if isinstance(moment, str):
             time = datetime.fromisoformat(moment)
             moment, per_unit = time.replace(tzinfo=time.tzinfo or UTC).timestamp(), 10**6
-        count = round(moment * per_unit) if type(moment) in (int, float) else 0
+        if type(moment) not in (int, float):
+            return 0
+        units = (10**6 / 1000**step for step in range(4) if moment < _MOST_SECONDS * 1000**step)
+        count: int = round(moment * (per_unit or next(units, 0)))
     except (ValueError, OverflowError):
         return 0
     return count if 0 < count < END_OF_TIME else 0

@@ -18,7 +18,7 @@ from jointedi_core.inputs.adapters.base import (
     numbered,
     texts_of,
 )
-from jointedi_core.post import Delete, Edit, Event, Post
+from jointedi_core.post import Delete, Edit, Event, Post, account_deleted
 
 _POST = "app.bsky.feed.post"
 
@@ -28,6 +28,11 @@ def recognises(record: Record) -> bool:
 
 
 def read(event: Record, _: Sequence[Record]) -> Iterator[Event]:
+    # The relay's clock, which an author cannot set.
+    changed_at = microseconds(event.get("time_us") or event.get("time"), per_unit=1)
+    # An account with any other status may come back, with its posts.
+    if at(event, "account", "status") == "deleted" and (did := first(event, "did")):
+        yield account_deleted(did, changed_at)
     commit = event.get("commit", event)
     operation, record = at(commit, "operation"), at(commit, "record")
     if at(commit, "collection") != _POST or operation not in ("create", "update", "delete"):
@@ -35,8 +40,6 @@ def read(event: Record, _: Sequence[Record]) -> Iterator[Event]:
     did, key = first(event, "did"), first(commit, "rkey")
     if not (did and key and (operation == "delete" or isinstance(record, dict))):
         raise UnreadableRecord("it is a Bluesky post without its did, rkey or record")
-    # The relay's clock, which an author cannot set.
-    changed_at = microseconds(event.get("time_us") or event.get("time"), per_unit=1)
     if operation == "delete":
         yield Delete(f"at://{did}/{_POST}/{key}", changed_at=changed_at)
         return

@@ -1,6 +1,7 @@
 """Debezium's change events."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from jointedi_core.inputs.adapters.base import Adapter, Record, Wrapped, at, has_text, microseconds, parsed
 
@@ -19,9 +20,12 @@ def read(record: Record, outer: Sequence[Record]) -> Iterator[Wrapped]:
     changed_at = microseconds(at(record, "source", "ts_ms") or record.get("ts_ms"), per_unit=1000)
     # The MongoDB connector sends a row as a string.
     if operation == "d":
-        yield Wrapped(parsed(record.get("before")), "delete", changed_at=changed_at)
+        # With no row, the record's key names it.
+        yield Wrapped(parsed(record.get("before")) or {}, "delete", changed_at=changed_at)
     elif operation not in _NO_ROW:
-        yield Wrapped(parsed(record.get("after")), "edit" if operation == "u" else None, changed_at=changed_at)
+        # A snapshot may be taken again, of a row that has changed since.
+        change: Literal["edit"] | None = "edit" if operation in ("u", "r") else None
+        yield Wrapped(parsed(record.get("after")), change, changed_at=changed_at)
 
 
 ADAPTER = Adapter("debezium", recognises, read)

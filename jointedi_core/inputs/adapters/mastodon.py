@@ -17,7 +17,7 @@ from jointedi_core.inputs.adapters.base import (
 )
 from jointedi_core.inputs.adapters.plain import event_of
 from jointedi_core.inputs.markup import html_to_text
-from jointedi_core.post import Delete, Event, Post
+from jointedi_core.post import END_OF_TIME, Delete, Event, Post
 
 _STREAMED = ("update", "status.update", "delete")
 _STREAMED_OTHERS = (
@@ -56,7 +56,7 @@ def read(record: Record, _: Sequence[Record]) -> Iterator[Event | Wrapped]:
         case "status.created" | "status.updated" as event:
             yield Wrapped(record.get("object"), "edit" if event == "status.updated" else None, "mastodon")
         case "delete":
-            yield Delete(detail(record, "payload") or "")
+            yield Delete(detail(record, "payload") or "", changed_at=END_OF_TIME)
 
 
 def _status(status: Record) -> Iterator[Event | Wrapped]:

@@ -19,12 +19,12 @@ from jointedi_core.inputs.adapters.base import (
 )
 from jointedi_core.inputs.adapters.plain import event_of
 from jointedi_core.inputs.markup import decode_entities
-from jointedi_core.post import END_OF_TIME, Delete, Event, Post, as_edit
+from jointedi_core.post import Cause, Delete, Event, Post, as_edit
 
 _COMMENT, _LINK, _MESSAGE = "t1", "t3", "t4"
 _KINDS = (_COMMENT, "t2", _LINK, _MESSAGE, "t5", "t6", "more", "Listing")
 _FULL_NAME = re.compile(r"(t[134])_[a-z0-9]+")
-_GONE = ("[deleted]", "[removed]")
+_GONE: dict[str | None, Cause | None] = {"[deleted]": None, "[removed]": "removed", "[ Removed by Reddit ]": "removed"}
 _LATEST_EPOCH_SECOND = 1e11
 
 
@@ -34,7 +34,7 @@ def recognises(record: Record) -> bool:
 
 def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
     if not _is_thing(record):
-        yield _event(record, _kind_of(record, outer))
+        yield from _events(record, _kind_of(record, outer))
         if at(record, "replies", "kind") == "Listing":
             yield Wrapped(record["replies"])
     elif record["kind"] == "Listing":
@@ -58,7 +58,7 @@ def _kind_of(record: Record, outer: Sequence[Record]) -> str | None:
     return _LINK if "selftext" in record and "subreddit" in record else None
 
 
-def _event(thing: Record, kind: str | None) -> Event:
+def _events(thing: Record, kind: str | None) -> list[Event]:
     named = [
         (key, thing.get(key)) for key in (*TEXT_KEYS, "subject") if key != "content" or type(thing.get(key)) is str
     ]
@@ -70,9 +70,10 @@ def _event(thing: Record, kind: str | None) -> Event:
     # An id is unique only among things of one kind.
     if kind and own_id and not _FULL_NAME.fullmatch(own_id):
         post = replace(post, id=f"{kind}_{own_id}")
-    # A link keeps its title when its text is removed.
-    if not isinstance(post, Post) or (kind and texts.get("body") in _GONE):
-        return Delete(post.id)
+    if not isinstance(post, Post):
+        return [post]
+    if kind and texts.get("body") in _GONE:
+        return [Delete(post.id, cause=_GONE[texts["body"]])]
     post = replace(
         post,
         author_id=None if post.author_id in _GONE else post.author_id,
@@ -82,10 +83,14 @@ def _event(thing: Record, kind: str | None) -> Event:
         post = replace(post, url=f"https://www.reddit.com{permalink}")
     if isinstance(created := thing.get("created_utc"), int | float) and 0 < created < _LATEST_EPOCH_SECOND:
         post = replace(post, created_at=datetime.fromtimestamp(created, UTC).isoformat())
+    deletes = []
     if kind and texts.get("selftext") in _GONE:
-        return as_edit(post, END_OF_TIME)
+        # A link keeps its title when its text is removed.
+        left = {name: text for name, text in texts.items() if name != "selftext" and text not in _GONE}
+        deletes = [Delete(post.id, cause=_GONE[texts["selftext"]], unchanged=tuple(left))]
+        post = replace(post, texts=left, unchanged=("selftext",))
     edited = thing.get("edited")
-    return as_edit(post, microseconds(edited)) if str(edited or False).lower() != "false" else post
+    return [*deletes, as_edit(post, microseconds(edited)) if str(edited or False).lower() != "false" else post]
 
 
 def is_private(record: Record) -> bool:

@@ -20,7 +20,7 @@ from jointedi_core.inputs.adapters.base import (
 )
 from jointedi_core.inputs.adapters.plain import post_of
 from jointedi_core.inputs.markup import decode_entities
-from jointedi_core.post import Delete, Event, as_edit
+from jointedi_core.post import END_OF_TIME, Delete, Edit, Event, account_deleted, as_edit
 
 # The API's description now says "post" where its samples still say "tweet".
 _HISTORY = ("edit_history_tweet_ids", "edit_history_post_ids")
@@ -29,6 +29,8 @@ _LONG_FORMS = ("note_tweet", "note_post")
 _OF_A_POST = (*_HISTORY, *_REFERENCES, *_LONG_FORMS, "id_str", "extended_tweet")
 _OF_A_MESSAGE = ("dm_conversation_id", "message_create", "direct_message_events", "sender_screen_name")
 _NOTICES = ("delete", "tweet_edit", "user_delete", "withheld", "drop", "undrop")
+# Between the revisions of two versions, with room for the notice of the edit.
+_STEP = 2
 
 
 def recognises(record: Record) -> bool:
@@ -45,9 +47,17 @@ def read(record: Record, outer: Sequence[Record]) -> Iterator[Event | Wrapped]:
     if "text" in record or "full_text" in record:
         yield _repost(record, outer) or _post(record, outer)
     elif deleted := at(record, "delete", "tweet") or at(record, "delete", "status"):
-        yield Delete(first(deleted, "id_str", "id") or "")
+        yield Delete(first(deleted, "id_str", "id") or "", changed_at=END_OF_TIME)
+    elif author_id := first(at(record, "user_delete", "user"), "id_str", "id"):
+        yield account_deleted(author_id)
+    elif first_id := first(record.get("tweet_edit"), "initial_tweet_id"):
+        # It has no text. It comes just before the version that it tells of, whichever of the two arrives first.
+        edits = max(1, len(listed(record["tweet_edit"].get("edit_tweet_ids"))) - 1)
+        yield Edit(first_id, {}, changed_at=_STEP * edits - 1)
+    elif record.get("event_type") == "post.delete":
+        yield Wrapped(record.get("payload"), "delete", "x", END_OF_TIME)
     elif "payload" in record:
-        yield Wrapped(record["payload"], "delete" if record.get("event_type") == "post.delete" else None, "x")
+        yield Wrapped(record["payload"], layout="x")
     elif isinstance(message := record.get("message_create"), dict):
         texts = texts_of([("text", at(message, "message_data", "text"))])
         yield replace(post_of(record, texts), author_id=first(message, "sender_id"))
@@ -94,7 +104,8 @@ def _post(record: Record, outer: Sequence[Record]) -> Event:
     if first_id == own_id:
         return post
     # X gives no time for an edit, but its place in the history orders it as well.
-    return as_edit(replace(post, platform_ids={"id": own_id}), history.index(own_id) if own_id in history else 0)
+    place = history.index(own_id) if own_id in history else 0
+    return as_edit(replace(post, platform_ids={"id": own_id}), _STEP * place)
 
 
 def _either(record: Record, keys: Sequence[str]) -> Any:

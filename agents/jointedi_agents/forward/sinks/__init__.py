@@ -8,15 +8,16 @@ from jointedi_agents.forward.sinks.coop import CoopSink
 from jointedi_agents.forward.sinks.osprey import OspreySink
 from jointedi_agents.forward.sinks.ozone import OzoneSink
 from jointedi_agents.forward.sinks.webhook import WebhookSink
+from jointedi_agents.forward.whole_posts import WholePost
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_core.errors import UsageError
 
 
-def open_sink(settings: SinkSettings, kafka: KafkaSettings) -> Sink:
+def open_sink(settings: SinkSettings, kafka: KafkaSettings, whole_post: WholePost = lambda _: None) -> Sink:
     sinks: dict[SinkName, Callable[[SinkSettings], Sink]] = {
         "webhook": WebhookSink,
         "osprey": lambda settings: OspreySink(settings, kafka),
-        "coop": CoopSink,
+        "coop": lambda settings: CoopSink(settings, whole_post),
         "ozone": OzoneSink,
     }
     if not settings.sink:

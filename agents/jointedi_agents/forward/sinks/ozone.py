@@ -1,4 +1,4 @@
-"""A report for each flag, and a comment for each withdrawal, in Bluesky's moderation service Ozone.
+"""A report for each flagged post, and a comment on what becomes of it, in Bluesky's moderation service Ozone.
 
 It signs in as a member of the team and goes through that account's PDS. Ozone's admin password would be simpler,
 but that can take posts down, and a member with the role `triage` cannot.
@@ -16,6 +16,7 @@ from jointedi_core.errors import JointEDIError
 
 _EVENTS = "tools.ozone.moderation.defs#"
 _STALE_TOKEN = ("ExpiredToken", "InvalidToken")
+_WRONG_REASON = "Invalid reason type"
 
 
 class _Session(NamedTuple):
@@ -38,7 +39,7 @@ class OzoneSink:
             raise Refused("Ozone takes only Bluesky posts, and this flag lacks an at:// id or a cid.")
         report = {"$type": f"{_EVENTS}modEventReport", "reportType": self._settings.ozone_reason}
         # A comment leaves the report open: whether a post that is gone still needs action is for a moderator to say.
-        event = {"$type": f"{_EVENTS}modEventComment"} if notice.retraction else report
+        event = report if notice.kind == "raised" else {"$type": f"{_EVENTS}modEventComment"}
         request = {
             "event": event | {"comment": notice.summary},
             "subject": {"$type": "com.atproto.repo.strongRef", "uri": flag.post_id, "cid": flag.platform_ids["cid"]},
@@ -47,11 +48,25 @@ class OzoneSink:
             "externalId": notice.id,
         }
         answer = self._ask_ozone("POST", "tools.ozone.moderation.emitEvent", orjson.dumps(request))
-        if answer.field("error") != "DuplicateExternalId":
+        if answer.field("error") == "DuplicateExternalId":
+            return
+        if str(answer.field("message")).startswith(_WRONG_REASON):
+            raise JointEDIError(
+                f"Ozone takes no report of the type {self._settings.ozone_reason}; check --ozone-reason."
+            )
+        try:
             self._pds.expect_success(answer)
+        except Refused:
+            # A PDS that cannot find the labeler answers just as it does to a bad report.
+            self.check()
+            raise
 
     def check(self) -> str:
-        self._pds.expect_success(self._ask_ozone("GET", "tools.ozone.server.getConfig"))
+        try:
+            self._pds.expect_success(self._ask_ozone("GET", "tools.ozone.server.getConfig"))
+        except Refused:
+            labeler = self._settings.ozone_labeler
+            raise JointEDIError(f"{self._pds.name} finds no Ozone under {labeler}; check --ozone-labeler.") from None
         return f"Ozone {self._settings.ozone_labeler} knows {self._settings.ozone_account} as a member of its team"
 
     def close(self) -> None:
@@ -75,7 +90,9 @@ class OzoneSink:
         """A PDS allows few sign-ins a day, so a session is used until it expires."""
         if not self._session:
             login = {"identifier": self._settings.ozone_account, "password": self._settings.secret}
-            answer = self._pds.ask("POST", "/xrpc/com.atproto.server.createSession", {}, orjson.dumps(login))
+            answer = self._pds.ask(
+                "POST", "/xrpc/com.atproto.server.createSession", {}, orjson.dumps(login), reads_body=True
+            )
             # A sign-in that is refused is no notice's fault, so it must not set one aside.
             with suppress(Refused):
                 self._pds.expect_success(answer)

@@ -5,6 +5,13 @@ import { passage } from "./passage.js";
 import { toggleWholePost } from "./whole-post.js";
 import { age, counted, shortened, when } from "./words.js";
 
+const DELETED = {
+  deleted: "Deleted by its author",
+  removed: "Removed by the platform",
+  made_private: "Made private by its author",
+  account_deleted: "Its author deleted their account",
+};
+
 export const flagsOf = (shown) => shown.posts.flatMap((post) => post.flags);
 
 export function drawCase(shown) {
@@ -34,17 +41,29 @@ export function strikeOut(numbers) {
   }
 }
 
+// `how` says by flag number how its post went. Only the case of a person at risk outlives a post.
+export function markDeleted(how) {
+  for (const post of byId("case").querySelectorAll(".post")) {
+    const causes = [...post.querySelectorAll(".flag")].map((row) => how.get(Number(row.dataset.number)));
+    showDeleted(post.querySelector(".deleted"), causes.find(Boolean));
+  }
+}
+
+function showDeleted(line, cause) {
+  line.hidden = !cause;
+  return fill(line, cause ? `${DELETED[cause] ?? DELETED.deleted}. The case stays open until you close it.` : "");
+}
+
 function heading(shown) {
   const flags = flagsOf(shown);
   const lead = flags.reduce((best, flag) => (flag.priority > best.priority ? flag : best));
   const posts = counted(shown.posts.length, "post");
   const titles = { post: "One post", wave: `A wave of ${posts}, all alike`, run: `A run of ${posts} by one author` };
-  const isAtRisk = ["self_harm", "eating_disorder"].includes(lead.area) && lead.intent === "self";
   return element(
     "div",
     { className: "heading" },
     element("h2", {}, titles[shown.kind]),
-    isAtRisk && tag("the author may be at risk", "urgent"),
+    shown.at_risk && tag(`${lead.intent === "mention" ? "someone" : "the author"} may be at risk`, "urgent"),
     tag(lead.area, "strong"),
     lead.intent && tag(lead.intent, "strong"),
     lead.priority !== null && lead.type !== "sample" && tag(`priority ${lead.priority.toFixed(2)}`),
@@ -62,6 +81,7 @@ function postItem(post, index, hasTicks) {
   const link = { href: post.url, target: "_blank", rel: "noreferrer" };
   return fill(
     item,
+    showDeleted(element("p", { className: "deleted warning" }), post.deleted),
     element("div", { className: "text" }, post.passages.map((each) => passage(each, post.language))),
     element("ul", { className: "flags" }, post.flags.map((flag) => flagRow(flag, hasTicks))),
     element(

@@ -42,7 +42,7 @@ function decide(verdict, correction = {}) {
     const missing = flags.length - answer.recorded;
     if (missing) say("last", `Saved: ${label}; but for ${counted(missing, "flag")} that no longer waited`);
     // What was left unticked comes next. If the next case cannot be had now, the queue asks again by itself.
-    await deal(flags.length < flagsOf(shown).length ? shown.id : null).catch(() => {});
+    await deal({ resume: flags.length < flagsOf(shown).length ? shown.id : null }).catch(() => {});
   });
 }
 
@@ -59,7 +59,7 @@ const undo = () =>
     const answer = await saveAndSay("undo", { decision: last.decision }, `Undoing ${name}`);
     if (!answer) return;
     say("last", `Undone: ${name}${answer.case ? "" : ". The case on screen stays"}`);
-    if (answer.case) await deal(answer.case);
+    if (answer.case) await deal({ prefer: answer.case });
   });
 
 async function reportMiss() {

@@ -1,7 +1,7 @@
 // The case under the keys. Only the moderator's own act puts another in its place.
 
 import { call } from "./api.js";
-import { drawCase, flagsOf, strikeOut } from "./card.js";
+import { drawCase, flagsOf, markDeleted, strikeOut } from "./card.js";
 import { byId, fill, say } from "./dom.js";
 import { rememberChoice, tab } from "./remembered.js";
 import { isSaving } from "./saving.js";
@@ -51,11 +51,12 @@ export async function act(work) {
   }
 }
 
+// `first` may name a case to `prefer`, or to `resume` once no person at risk waits.
 // Call it within `act`. If it fails there is no case, and `refreshQueue` asks again.
-export async function deal(prefer = null) {
+export async function deal(first = {}) {
   let answer = null;
   try {
-    answer = await call("next", { ...request(), prefer });
+    answer = await call("next", { ...request(), ...first });
   } finally {
     show(answer);
   }
@@ -71,7 +72,7 @@ export const skip = () =>
 export const refreshQueue = () =>
   inTurn(async () => {
     if (document.hidden || isSaving()) return;
-    if (!showing) await deal(Number(sessionStorage.getItem("showing")) || null);
+    if (!showing) await deal({ prefer: Number(sessionStorage.getItem("showing")) || null });
     else if (Date.now() - lastInput < AWAY_MS) await watch();
     showReadiness();
   });
@@ -81,8 +82,12 @@ export async function watch() {
   const answer = await call("watch", { ...request(), case: showing.id, flags });
   state = answer.state;
   strikeOut(answer.gone);
+  markDeleted(new Map(answer.deleted));
   const lost = answer.gone.length ? `${counted(answer.gone.length, "flag")} of this case no longer wait. ` : "";
-  say("notice", NOTICES[state] ?? lost + (answer.more_urgent ? "A more urgent case is waiting, and comes next." : ""));
+  const urgent = answer.more_urgent ? "A more urgent case is waiting, and comes next." : "";
+  const next = answer.at_risk_waits ? "A post by someone who may be at risk is waiting, and comes next." : urgent;
+  say("notice", `${NOTICES[state] ? `${NOTICES[state]} ` : lost}${next}`.trim());
+  byId("notice").classList.toggle("at-risk", answer.at_risk_waits);
   showCounts(answer);
 }
 
@@ -141,7 +146,7 @@ for (const kind of ["keydown", "pointermove", "pointerdown"]) addEventListener(k
 addEventListener("reopen", ({ detail }) => {
   location.hash = "queue";
   act(async () => {
-    await deal(detail.id);
+    await deal({ prefer: detail.id });
     if (showing?.id === detail.id) detail.done();
     else say("last", "That case no longer waits, or is with someone else. This is the next one.");
   });

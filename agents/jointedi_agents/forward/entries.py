@@ -1,0 +1,92 @@
+"""A ledger's row for one flag, and the rules for which of a post's flags the receiver is to hear of."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import orjson
+
+from jointedi_agents.forward.sink import Kind, Notice
+from jointedi_core.flag import URGENCIES, Flag
+from jointedi_core.retraction import Retraction, arrival, arrived_before, is_before
+from jointedi_core.standing import Fate
+
+
+@dataclass(slots=True)
+class Entry:
+    """migrations/2.sql says what the fields hold."""
+
+    flag: Flag
+    fate: Fate
+    told: Literal["nothing", "maybe", "raised", "post_deleted"] = "nothing"
+    state: Literal["due", "refused", "done"] = "done"
+    refusal: str | None = None
+    occasion: str = ""
+    noted_at: float = 0
+
+    @property
+    def news(self) -> Kind | None:
+        """What the receiver has yet to hear, were this flag to speak for its post."""
+        if not self.fate.stands:
+            return None if self.told == "nothing" else "withdrawn"
+        if self.told in ("nothing", "maybe"):
+            return "raised"
+        now: Kind = "post_deleted" if self.fate.retraction else "raised"
+        return None if self.told == now else now
+
+    @property
+    def speaks(self) -> bool:
+        """For its post. The others are only listed in its notice."""
+        return self.fate.stands and (self.told != "nothing" or self.state == "refused")
+
+    @property
+    def is_erased(self) -> bool:
+        return bool(self.fate.retraction and self.fate.retraction.cause == "erased")
+
+    def notice(self, siblings: Sequence["Entry"] = ()) -> Notice:
+        others = (each.flag for each in siblings if each.fate.stands and each.flag.flag_id != self.flag.flag_id)
+        listed = tuple(sorted(others, key=lambda flag: -flag.rank)) if self.news == "raised" else ()
+        return Notice(self.flag, self.fate.retraction, self.noted_at, self.news or "raised", listed, self.occasion)
+
+    def make_due(self, cause: Flag | Retraction) -> None:
+        """If there is news, and otherwise done."""
+        self.noted_at = time.time()
+        if self.news:
+            self.state, self.refusal = "due", None
+            self.occasion = orjson.dumps([cause.revision, *arrival(cause)[:2]]).decode()
+        else:
+            self.close()
+
+    def close(self) -> None:
+        self.state, self.refusal = "done", None
+        self.drop_text()
+
+    def drop_text(self) -> None:
+        self.flag = replace(self.flag, text="", sentence="", passthrough={})
+
+    def gives_way_to(self, repeat: Flag, fate: Fate) -> bool:
+        """The later version is kept, so that a retraction in between cannot withdraw it."""
+        if not (retraction := self.fate.retraction) or fate.retraction:
+            return is_before(self.flag, repeat)
+        # The log of retractions is kept for less long than the entry, so `fate` may not know of this one.
+        return not (is_before(repeat, retraction) and arrived_before(repeat, retraction))
+
+    def meet(self, fate: Fate) -> None:
+        before, self.fate = self.news, fate
+        if not fate.stands:
+            self.drop_text()
+        if self.news != before:
+            self.make_due(fate.retraction or self.flag)
+
+
+def close_those_spoken_for(entries: Sequence[Entry]) -> None:
+    """Of one post. A flag gets no notice of its own where one as urgent, of the same text, has had one."""
+    speakers = [each.flag for each in entries if each.speaks and each.state != "due"]
+    for entry in entries:
+        if entry.state == "due" and entry.told == "nothing" and any(_covers(each, entry.flag) for each in speakers):
+            entry.close()
+
+
+def _covers(speaker: Flag, flag: Flag) -> bool:
+    return URGENCIES.index(speaker.urgency) >= URGENCIES.index(flag.urgency) and not is_before(speaker, flag)
