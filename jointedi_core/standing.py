@@ -13,7 +13,7 @@ from jointedi_core.retraction import Retraction, Version, arrival, arrived_befor
 
 # Runs SQL with its values, and gives the rows.
 Query = Callable[..., list[Any]]
-# Only edits whose times run against their arrival pile up.
+# Only deletes pile up, and edits whose times run against their arrival.
 _MOST_A_POST = 32
 
 
@@ -92,7 +92,9 @@ def stored_retraction(record: str | bytes) -> Retraction:
 
 
 def _outdates(new: Retraction, old: Retraction) -> bool:
-    def kind(each: Retraction) -> object:
-        return each.reason, each.cause, each.unchanged, each.revision == UNDATED
+    """No delete is outdated: a flag that outlives the next one still needs this one as its fresh start."""
 
-    return kind(new) == kind(old) and is_before(old, new) and not arrived_before(new, old)
+    def kind(each: Retraction) -> object:
+        return each.reason, each.unchanged, each.revision == UNDATED
+
+    return not is_delete(old) and kind(new) == kind(old) and is_before(old, new) and not arrived_before(new, old)

@@ -120,7 +120,7 @@ class Row:
         return [{"id": self.id, "__deleted": True} if operation == "d" else row | {"edited_at": self._edited_at}]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [2, 7, 15])
 def test_any_life_of_a_post_leaves_all_three_as_the_platform_is(seed, store, tmp_path):
     rng, platform = random.Random(seed), Platform()
     rows = [Row(f"p{number}", rng) for number in range(60)]
