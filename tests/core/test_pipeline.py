@@ -24,7 +24,7 @@ class TestEveryPlatform:
     @pytest.mark.parametrize(("steps", "terms"), [(3, [TERMS[2]]), (4, [])])
     def test_order_and_repeats_make_no_difference(self, name, steps, terms):
         # Where a delete has no time and can be undone, what follows it is a restore.
-        last = LIVES[name][3:steps] if name in ("plain", "reddit") else ()
+        last = LIVES[name][3:steps] if name == "plain" else ()
         for order in permutations(LIVES[name][: steps - len(last)]):
             platform = Platform()
             platform.send(*order, order[0], *last)

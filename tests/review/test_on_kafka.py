@@ -78,6 +78,8 @@ def test_a_post_its_edits_and_its_delete_leave_the_queue_right_on_every_platform
             # The platform delivers it all again, backwards, and the desk is killed meanwhile.
             server.kill()
             send(cluster, ((name, record) for name, life in LIVES.items() for record in life[step::-1]))
+            # A plain delete has no time, so what follows it is a restore.
+            send(cluster, [("plain", LIVES["plain"][step])])
             cluster.wait_until_committed(agent)
             server.start()
             read_again(step, expected)

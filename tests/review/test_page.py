@@ -1,5 +1,7 @@
 """The page in Chromium, on a desk with no broker."""
 
+import time
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -9,7 +11,7 @@ from playwright.sync_api import expect
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.post import Post
 from tests.desk import Office
-from tests.doubles import verdict
+from tests.doubles import flag_of, verdict
 from tests.screen import Screen
 
 TEXTS = ("weed at the station", "who likes coke here", "fresh molly, ask me")
@@ -102,8 +104,10 @@ def test_a_wave_lists_its_posts_and_a_decision_covers_the_ticked_ones_on_screen(
 
 def test_the_card_stays_when_a_more_urgent_one_comes_or_its_post_is_erased(office, three, screen):
     screen.shows(TEXTS[0])
-    office.post("risk", "soon I will have passed away", "at_risk")
+    office.desk.flags.add([(replace(flag_of("urgent", "some shrooms", "offer"), priority=0.89), time.time())])
     expect(screen.page.locator("#notice")).to_contain_text("more urgent")
+    office.post("risk", "soon I will have passed away", "at_risk")
+    expect(screen.page.locator("#notice")).to_contain_text("may be at risk is waiting")
     office.store.add([Erasure(post_id="0", erased_at=datetime.now(UTC))])
     expect(screen.page.locator("#notice")).to_contain_text("no longer waits")
     screen.press("y")

@@ -19,12 +19,13 @@ from jointedi_core.inputs.adapters.base import (
 )
 from jointedi_core.inputs.adapters.plain import event_of
 from jointedi_core.inputs.markup import decode_entities
-from jointedi_core.post import Cause, Delete, Event, Post, as_edit
+from jointedi_core.post import END_OF_TIME, Delete, Event, Post, as_edit
 
 _COMMENT, _LINK, _MESSAGE = "t1", "t3", "t4"
 _KINDS = (_COMMENT, "t2", _LINK, _MESSAGE, "t5", "t6", "more", "Listing")
 _FULL_NAME = re.compile(r"(t[134])_[a-z0-9]+")
-_GONE: dict[str | None, Cause | None] = {"[deleted]": None, "[removed]": "removed", "[ Removed by Reddit ]": "removed"}
+_BY_AUTHOR = "[deleted]"
+_GONE = (_BY_AUTHOR, "[removed]", "[ Removed by Reddit ]")
 _LATEST_EPOCH_SECOND = 1e11
 
 
@@ -73,7 +74,7 @@ def _events(thing: Record, kind: str | None) -> list[Event]:
     if not isinstance(post, Post):
         return [post]
     if kind and texts.get("body") in _GONE:
-        return [Delete(post.id, cause=_GONE[texts["body"]])]
+        return [_delete(post.id, texts["body"])]
     post = replace(
         post,
         author_id=None if post.author_id in _GONE else post.author_id,
@@ -87,10 +88,15 @@ def _events(thing: Record, kind: str | None) -> list[Event]:
     if kind and texts.get("selftext") in _GONE:
         # A link keeps its title when its text is removed.
         left = {name: text for name, text in texts.items() if name != "selftext" and text not in _GONE}
-        deletes = [Delete(post.id, cause=_GONE[texts["selftext"]], unchanged=tuple(left))]
+        deletes = [replace(_delete(post.id, texts["selftext"]), unchanged=tuple(left))]
         post = replace(post, texts=left, unchanged=("selftext",))
     edited = thing.get("edited")
     return [*deletes, as_edit(post, microseconds(edited)) if str(edited or False).lower() != "false" else post]
+
+
+def _delete(post_id: str, mark: str) -> Delete:
+    """Only what moderators removed can be restored."""
+    return Delete(post_id, changed_at=END_OF_TIME) if mark == _BY_AUTHOR else Delete(post_id, cause="removed")
 
 
 def is_private(record: Record) -> bool:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from jointedi_agents.observe.metrics import metric_names
 
-_METRIC = re.compile(r"\bjointedi_[a-z_]+\b")
+# Not the actions that Osprey is sent.
+_METRIC = re.compile(r"\bjointedi_(?!flag_)[a-z_]+\b")
 _SETTING = re.compile(r"\bJOINTEDI_([A-Z_]+)\b")
 
 
