@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from jointedi_core.categories import name_key
+from jointedi_core.flag import AT_RISK_PRIORITY
 from jointedi_core.intents import AT_RISK, Intent
 
 DEFAULT_WEIGHTS = {
@@ -22,14 +23,12 @@ DEFAULT_WEIGHTS = {
     "body": 0.4,
     "sex": 0.6,
 }
-# From here up a flag is urgent: an offer, a request or an attack, in an area that matters.
-LEAST_URGENT = 0.5
 # For a model that does not tell intent.
 _UNKNOWN_INTENT = 0.5
 # The part of a priority that a low score can take away.
 _DOUBT = 0.3
-# The least that a person at risk gets, what the model's being sure adds, and what anything more than a wish adds.
-LEAST_AT_RISK, _SURE_OF_RISK, _MORE_THAN_A_WISH = 0.9, 0.03, 0.07
+# What a person at risk gains if the model is sure, and if it is more than a wish.
+_SURE_OF_RISK, _MORE_THAN_A_WISH = 0.03, 0.07
 
 
 def area_keys(area: str) -> list[str]:
@@ -47,7 +46,7 @@ class PriorityTable:
     def at_risk(self, risk: float, wish: float) -> float:
         """`wish` is the part of the probability `risk` that is a wish, and no act, plan, search or report."""
         urgency = _SURE_OF_RISK * risk + _MORE_THAN_A_WISH * (1 - wish / risk if risk else 0)
-        return round(self._weights[name_key(AT_RISK)] * min(1, LEAST_AT_RISK + urgency), 4)
+        return round(self._weights[name_key(AT_RISK)] * min(1, AT_RISK_PRIORITY + urgency), 4)
 
     def of(self, area: str, severity: str, intents: Mapping[Intent, float], score: float) -> float:
         return round(self.area_weight(area, severity) * self.intent_weight(intents) * self.score_weight(score), 4)

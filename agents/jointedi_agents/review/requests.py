@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from jointedi_core.categories import Language, Severity
+from jointedi_core.categories import Language
 from jointedi_core.feedback.records import Answer, Identifier, Name, Offset
 from jointedi_core.intents import Intent
 from jointedi_core.limits import CANDIDATES_PER_POST, CASE_FLAGS, MEANING_CHARACTERS
@@ -32,7 +32,7 @@ class Account(Request):
 
 
 class Filters(Request):
-    severity: Severity | None = "coded"
+    severity: Literal["coded", "polite"] | None = "coded"
     area: Name | None = None
     intent: Name | None = None
     category: Name | None = None
@@ -49,6 +49,8 @@ class Deal(FromTab):
     skipped: Numbers = []
     # Dealt before any other, whatever the filters, if it waits and no one else holds it.
     prefer: Number | None = None
+    # Likewise, but after people at risk.
+    resume: Number | None = None
 
 
 class Watch(Deal):

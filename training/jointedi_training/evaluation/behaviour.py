@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
 
 from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
 from jointedi_core.flag import Flag
-from jointedi_core.priority import LEAST_AT_RISK, LEAST_URGENT
 from jointedi_training.datasets.corpus import CORPUS
 from jointedi_training.datasets.jsonl import read_jsonl
 from jointedi_training.datasets.sources import ORDINARY_SOURCES, Part, public_posts
@@ -25,9 +23,9 @@ _JOINERS = {
 }
 
 
-def urgency(flags: Sequence[Flag]) -> Literal["at_risk", "urgent", "quiet"]:
-    highest = max((flag.rank for flag in flags), default=0)
-    return "at_risk" if highest >= LEAST_AT_RISK else "urgent" if highest >= LEAST_URGENT else "quiet"
+def urgency(flags: Sequence[Flag]) -> str:
+    """That of a post."""
+    return max(flags, key=lambda flag: flag.rank).urgency if flags else "quiet"
 
 
 def behaviour_section(detector: Detector) -> Section:
