@@ -16,7 +16,7 @@ SECTIONS = {
         *("run", "worker", "serve", "forward", "refused"),
         *("topics", "produce", "tail", "dead", "canary", "doctor"),
     ),
-    "For trust-and-safety teams": ("review", "feedback", "lexicon", "compare", "backfill"),
+    "For trust-and-safety teams": ("review", "watch", "feedback", "lexicon", "compare", "backfill"),
     "For those who keep the model": ("retrain", "models", "train", "eval", "bench"),
 }
 _NAMES = [name for names in SECTIONS.values() for name in names]

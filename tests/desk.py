@@ -17,6 +17,7 @@ from jointedi_agents.review.refusals import Refused
 from jointedi_agents.review.server import create_app
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.review.terms import Terms
+from jointedi_agents.watch.findings import FindingsFile
 from jointedi_core.detector import Detector
 from jointedi_core.policy import Policy
 from jointedi_core.post import Post
@@ -37,12 +38,16 @@ class KeptPosts(dict):
     def recent(self, most):
         return list(self.values())
 
+    def at(self, places):
+        return [post for post in self.values() if (0, post.source.get("offset")) in places]
+
 
 class Office:
     def __init__(self, store):
         self.store, self.desk = store, Desk(store)
         self.posts = KeptPosts()
         self.status = {"outage": None, "unsent": 0}
+        self.findings = FindingsFile(store.database.path.parent.parent)
         self.lexicon = store.database.path.parent / "team.csv"
         self.lexicon.write_text("term,category,meaning\n")
 
@@ -64,7 +69,7 @@ class Office:
     def serving(self, **given):
         settings, desk = ReviewSettings(**given), self.desk
         lexicon = LexiconFile(LexiconSettings(lexicon=self.lexicon))
-        terms = Terms(self.store, desk.flags, self.posts, lexicon, FixedScorer, Policy())
+        terms = Terms(self.store, desk.flags, self.posts, lexicon, self.findings, FixedScorer, Policy())
         api = Api(desk, Accounts(desk.database, settings), terms, self.posts, lambda: self.status)
         loop, runner = asyncio.new_event_loop(), web.AppRunner(create_app(api, settings), shutdown_timeout=1)
         Thread(target=loop.run_forever, daemon=True).start()

@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 from pydantic import Field
 
+from jointedi_cli.commands.discover import discover
 from jointedi_cli.flag_output import FormatSettings
 from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import PostFile, PostSource, batched
-from jointedi_core.categories import parse_category
 from jointedi_core.errors import UsageError
 from jointedi_core.policy import Policy
-from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings, Settings
+from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
 
 # Emphasis, code, a link, a tag, a list's mark or a control character, which a copied term may bring with it.
 _MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-•] \w|[\x00-\x1f]")
@@ -24,11 +24,6 @@ _MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-
 class TrySettings(FormatSettings):
     meaning: str | None = Field(None, description="For a term that is not in the lexicon: its plain meaning.")
     category: list[str] = Field([], max_length=1, description="The category of a term that is not in the lexicon.")
-
-
-class DiscoverSettings(Settings):
-    category: list[str] = Field([], description="Only this category.")
-    top: int = Field(20, ge=1, le=500, description="Rows for each category and language.")
 
 
 def check(
@@ -124,44 +119,6 @@ def try_term(
                 write(explanation)
     sys.stdout.flush()
     print(f"{posts:,} posts, {matches:,} uses of the term, {flags:,} flagged.", file=sys.stderr)
-    source.finish()
-
-
-def discover(
-    file: PostFile,
-    options: DiscoverSettings,
-    encoding: EncodingSettings,
-    mapping: MappingSettings,
-    settings: LexiconSettings,
-    model: ModelSettings,
-) -> None:
-    """Rank words that stand where a category's terms stand, as rows for your lexicon."""
-    from rich.console import Console
-    from rich.progress import track
-
-    from jointedi_core.lexicon.loading import load_lexicon
-    from jointedi_core.models.loading import load_chosen
-    from jointedi_training.discovery.discover import discover_terms
-    from jointedi_training.discovery.proposal import write_proposals
-
-    try:
-        categories = list(map(parse_category, options.category))
-    except ValueError as mistake:
-        raise UsageError(f"Bad --category: {mistake}.") from None
-    source = PostSource(file, mapping, encoding)
-    texts = (text for _, reading in source.readable() for post in reading.posts for text in post.texts.values())
-    proposals = discover_terms(
-        texts,
-        load_lexicon(settings),
-        load_chosen(model),
-        categories,
-        options.top,
-        lambda steps, title: track(steps, title, console=Console(stderr=True), disable=not sys.stderr.isatty()),
-    )
-    write_for_spreadsheets()
-    write_proposals(proposals, sys.stdout)
-    if not proposals:
-        complain("Nothing to propose: too few posts use the known terms. Try some tens of thousands.")
     source.finish()
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain
@@ -60,7 +60,7 @@ class Lexicon:
 
     def changed_by(self, path: Path, encoding: str = DEFAULT_ENCODING) -> Self:
         """Raises LexiconError with every mistake in the file."""
-        senses = self._senses()
+        senses = {term: dict(by_category) for term, by_category in self.senses.items()}
         first_lines: dict[tuple[str, str | None], int] = {}
         mistakes = []
         for row in _rows(path, encoding):
@@ -69,7 +69,9 @@ class Lexicon:
                     raise ValueError(row.problem.replace("`encoding`", "`lexicon_encoding`"))
                 given = parse_cells(row.cells)
                 term = fold(given["term"])
-                first = first_lines.setdefault((term, given.get("category")), row.line)
+                key = term, given.get("category")
+                # A row that only switches a term off may follow any other, so that taking it out undoes just that.
+                first = row.line if is_bare_switch_off(given) else first_lines.setdefault(key, row.line)
                 if first != row.line:
                     raise ValueError(f"{given['term']!r} is on line {first} too; keep one of the two")
                 _apply(given, senses.setdefault(term, {}))
@@ -82,7 +84,7 @@ class Lexicon:
     def only(self, cells: dict[str, str]) -> Self:
         """One term's entries, as they would be with this row in a team's file. Raises ValueError."""
         given = parse_cells(cells)
-        senses = self._senses().get(fold(given["term"]), {})
+        senses = dict(self.senses.get(fold(given["term"]), {}))
         _apply(given, senses)
         return type(self)(senses.values())
 
@@ -91,12 +93,17 @@ class Lexicon:
         kinds = Counter((entry.severity, entry.area) for entry in self.entries if entry.category == category)
         return max(kinds, key=kinds.__getitem__, default=None)
 
-    def _senses(self) -> dict[str, dict[str, Entry]]:
+    @cached_property
+    def senses(self) -> Mapping[str, Mapping[str, Entry]]:
         """By folded term, then by category."""
         senses: dict[str, dict[str, Entry]] = {}
         for entry in self.entries:
             senses.setdefault(fold(entry.term), {})[entry.category] = entry
         return senses
+
+
+def is_bare_switch_off(given: dict[str, Any]) -> bool:
+    return given == {"term": given["term"], "enabled": False}
 
 
 def terms_written(path: Path, encoding: str) -> list[str]:

@@ -8,11 +8,12 @@ from tests.desk import Client, Office
 LEADS_ONLY = {
     "terms": {},
     "terms/discovered": {"text": "term,category,meaning\nzorblat,substances,a drug"},
+    "terms/count": {},
     "team": {},
     **{f"team/{name}": {"name": "bo", "role": "lead"} for name in ("add", "token", "role", "remove")},
     **{
         f"terms/{name}": {"term": "weed", "category": "substances", "meaning": "a drug"}
-        for name in ("accept", "try", "dismiss", "switch-off", "switch-on")
+        for name in ("accept", "adopt", "try", "examples", "dismiss", "restore", "switch-off", "switch-on")
     },
 }
 

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
+from jointedi_core.discovery.proposal import write_proposals
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_training.discovery.discover import discover_terms
-from jointedi_training.discovery.proposal import write_proposals
 
 ENGLISH = (
     ["we smoked a lot of {} and got baked {}", "my dealer sold me a gram of {} {}", "rolled up some {} to smoke {}"],

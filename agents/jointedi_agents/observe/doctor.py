@@ -16,6 +16,7 @@ from jointedi_agents.kafka.rights import require_group_right, require_right
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import existing_topics, lag, output_topics, partitions_of
 from jointedi_agents.scorers import open_model
+from jointedi_agents.watch.diagnosis import diagnose_watch
 from jointedi_agents.worker.settings import RemoteSettings
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -46,6 +47,7 @@ def examine(
     yield (words := _finding("lexicon", partial(_lexicon, lexicon)))
     yield _finding("worker" if remote.worker else "model", partial(_model, model, remote))
     yield _finding("cache", partial(_cache, cache))
+    yield _finding("watch", partial(diagnose_watch, lexicon.state_dir))
     if serve.serve_url:
         yield _finding("serve", partial(diagnose_serve, serve))
     if forwarding.sink:

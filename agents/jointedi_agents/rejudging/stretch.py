@@ -37,11 +37,7 @@ class Stretch:
         """It reads on to where the topic ended when it began, and puts the edits and deletes there in the ledger."""
         # As the agents read it: an aborted post was never published.
         with consumer_client(self._kafka, isolation_level="read_committed") as consumer:
-            consumer.assign(partitions := partitions_of(consumer, self._topic))
-            ends = consumer.end_offsets(partitions)
-            firsts = consumer.offsets_for_times(dict.fromkeys(partitions, self._since))
-            for partition in partitions:
-                consumer.seek(partition, firsts[partition].offset if firsts[partition] else ends[partition])
+            ends = seek_to_time(consumer, partitions_of(consumer, self._topic), self._since)
             for record in records_up_to(ends, consumer, "Judging posts", progress):
                 if record.key and record.key.startswith(KEY_PREFIX):
                     continue
@@ -56,6 +52,16 @@ class Stretch:
         """Once it is read. Raises JointEDIError for a field that the user named and that no record had."""
         if slip := self._reader.named.slip():
             raise JointEDIError(f"In {self._topic}, {slip}.")
+
+
+def seek_to_time(consumer: Any, partitions: list[Any], milliseconds: int) -> dict[Any, int]:
+    """Assigns the partitions, each from its first record of that time or later. Returns where each ends now."""
+    consumer.assign(partitions)
+    ends = dict(consumer.end_offsets(partitions))
+    firsts = consumer.offsets_for_times(dict.fromkeys(partitions, milliseconds))
+    for partition in partitions:
+        consumer.seek(partition, firsts[partition].offset if firsts[partition] else ends[partition])
+    return ends
 
 
 def records_up_to(ends: Mapping[Any, int], consumer: Any, step: str, progress: Progress) -> Iterator[Any]:

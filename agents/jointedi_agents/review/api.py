@@ -49,10 +49,14 @@ class Api:
         }
         for_leads = {
             "terms": Endpoint(requests.Request, lambda *_: terms.listing()),
-            "terms/discovered": Endpoint(requests.Upload, lambda _, body: terms.add_discovered(body)),
-            "terms/dismiss": Endpoint(requests.Term, lambda _, body: terms.dismiss(body)),
+            "terms/discovered": Endpoint(requests.Upload, lambda _, body: terms.proposals.add_discovered(body)),
+            "terms/count": Endpoint(requests.Request, lambda *_: terms.proposals.counts()),
+            "terms/examples": Endpoint(requests.Term, lambda _, body: terms.examples(body)),
+            "terms/dismiss": Endpoint(requests.Term, lambda who, body: terms.proposals.set_dismissed(who, body, True)),
+            "terms/restore": Endpoint(requests.Term, lambda who, body: terms.proposals.set_dismissed(who, body, False)),
             "terms/try": Endpoint(requests.Term, lambda _, body: terms.try_out(body)),
-            "terms/accept": Endpoint(requests.Term, terms.accept),
+            "terms/accept": Endpoint(requests.Acceptance, terms.accept),
+            "terms/adopt": Endpoint(requests.Acceptance, terms.adopt),
             "terms/switch-off": Endpoint(requests.Term, terms.switch_off),
             "terms/switch-on": Endpoint(requests.Term, terms.switch_on),
             "team": Endpoint(requests.Request, lambda *_: accounts.team(desk.reports)),

@@ -74,6 +74,11 @@ class Decisions:
         fields |= request.model_dump(include={"field", "start", "end", "category", "meaning"})
         fields |= {"reviewer": who.name, "verdict": "euphemistic", "proposes_term": bool(request.meaning)}
         marked = fields["sentence"][request.start - fields["sentence_start"] : request.end - fields["sentence_start"]]
+        span = span_key(Feedback.model_validate(fields | {"reviewed_at": 0}))
+        earlier = self._store.history.as_it_stood(span, who.name)
+        # To report it again with no meaning is not to take the proposal back.
+        if earlier and earlier.proposes_term and earlier.verdict == "euphemistic" and not request.meaning:
+            fields |= {"meaning": earlier.meaning, "proposes_term": True}
         for other in self._flags.of_post(flag.post_id).values():
             is_within = other.field == request.field and other.start <= request.start and request.end <= other.end
             if other.type != SAMPLE and (is_within or fold(marked) == fold(other.text)):

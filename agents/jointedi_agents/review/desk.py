@@ -10,7 +10,7 @@ from jointedi_agents.review.queue import Queue
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.store import FeedbackStore
 
-DESK_FORMAT = 2
+DESK_FORMAT = 3
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 

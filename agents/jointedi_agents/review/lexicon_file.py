@@ -6,21 +6,25 @@ import io
 import os
 import shutil
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
-from jointedi_agents.review.refusals import Refused
+from jointedi_agents.review.refusals import MeaningIsLive, Refused
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import DEFAULT_ENCODING
 from jointedi_core.inputs.tables import as_cell, find_header, from_cell
 from jointedi_core.lexicon.entry import Entry
-from jointedi_core.lexicon.lexicon import Lexicon, LexiconError
+from jointedi_core.lexicon.lexicon import Lexicon, LexiconError, is_bare_switch_off
 from jointedi_core.lexicon.loading import load_lexicon
 from jointedi_core.lexicon.rows import parse_cells
 from jointedi_core.settings import LexiconSettings
 from jointedi_core.text.folding import fold
 
 _LINES_TO_THE_HEADER = 20
+# Of one term, by category.
+Senses = dict[str, Entry]
 
 
 class _Sheet:
@@ -42,17 +46,28 @@ class _Sheet:
     def __str__(self) -> str:
         return "".join([*self._top, *(text for _, _, text in self._rows)])
 
-    def set(self, cells: dict[str, str]) -> None:
-        """The row of that term and category takes these cells, and goes last so that it has the last word."""
+    def set(self, cells: dict[str, str], if_new: dict[str, str] | None = None) -> None:
+        """The row of that term and category takes these cells. Where there is none, it is added."""
         given = parse_cells(cells)
-        same = [at for at, row in self._of(given["term"]) if row.get("category") == given.get("category")]
-        earlier = self._rows.pop(same[0])[1] if same else []
-        self._rows.append(self._written(earlier, cells))
+        for at, row in self._of(given["term"]):
+            if row.get("category") == given.get("category"):
+                self._rows[at] = self._written(self._rows[at][1], cells | {"term": str(row["term"])})
+                return
+        self.add(cells | (if_new or {}))
 
-    def switch_on(self, term: str) -> None:
+    def add(self, cells: dict[str, str]) -> None:
+        self._rows.append(self._written([], cells))
+
+    def lift_switch_off(self, term: str) -> bool:
+        """Undoes the last row that switches off the whole term. False if there is none."""
         for at, row in reversed(self._of(term)):
-            if row.get("enabled") is False:
+            if is_bare_switch_off(row):
+                del self._rows[at]
+                return True
+            if row.get("enabled") is False and "category" not in row:
                 self._rows[at] = self._written(self._rows[at][1], {"enabled": "yes"})
+                return True
+        return False
 
     def _of(self, term: str) -> list[tuple[int, dict[str, object]]]:
         rows = ((at, named) for at, (named, _, _) in enumerate(self._rows))
@@ -100,31 +115,93 @@ class LexiconFile:
             raise Refused(f"the team's lexicon cannot be read: {problem}".rstrip(".")) from None
         return self._loaded[1]
 
-    def accept(self, cells: dict[str, str]) -> None:
-        self._change(cells["term"], lambda sheet: sheet.set(cells | {"enabled": "yes"}))
+    def as_if_accepted(self, cells: dict[str, str]) -> Lexicon:
+        """That term's entries alone."""
+        live, packaged = self.current(), Lexicon.packaged()
+        try:
+            given = parse_cells(cells)
+            senses = _senses(live, given["term"])
+            if dormant := _senses(packaged, given["term"]).get(given.get("category", "")):
+                senses.setdefault(dormant.category, dormant)
+            is_new = given.get("category") not in senses
+            return Lexicon(senses.values()).only(cells | self._usual_area(given) if is_new else cells)
+        except ValueError as mistake:
+            raise Refused(str(mistake)) from None
+
+    def accept(self, cells: dict[str, str], *, replace: bool = False) -> None:
+        """That sense goes live, and the term's other senses stay as they are, on or off."""
+
+        def edit(sheet: _Sheet, before: Senses, senses_with: Callable[[_Sheet], Senses]) -> Senses:
+            given = parse_cells(cells)
+            term, category = given["term"], given.get("category")
+            if not category:
+                raise Refused(f"{term!r} needs a category and a meaning")
+            live = before.get(category)
+            if live and live.meaning != given.get("meaning", live.meaning) and not replace:
+                raise MeaningIsLive(f"“{live.term}” already means “{live.meaning}” in {category}")
+            while not live and sheet.lift_switch_off(term):
+                pass
+            is_packaged = category in _senses(Lexicon.packaged(), term)
+            sheet.set(cells | {"enabled": "yes"}, {} if is_packaged else self._usual_area(given))
+            for other in sorted(senses_with(sheet).keys() - before.keys() - {category}):
+                sheet.set({"term": term, "category": other, "enabled": "no"})
+            accepted = senses_with(sheet).get(category)
+            if not accepted or accepted.meaning != given.get("meaning", accepted.meaning):
+                raise Refused(f"a row for every sense of “{term}” overrides that; edit the file itself")
+            return before | {category: accepted}
+
+        self._change(cells["term"], edit)
 
     def switch_off(self, term: str) -> None:
-        self._change(term, lambda sheet: sheet.set({"term": term, "enabled": "no"}), stays=False)
+        def edit(sheet: _Sheet, *_: object) -> Senses:
+            sheet.add({"term": term, "enabled": "no"})
+            return {}
+
+        self._change(term, edit)
 
     def switch_on(self, term: str) -> None:
-        self._change(term, lambda sheet: sheet.switch_on(term))
+        """Undoes `switch_off`, and no more: senses that the team left off stay off."""
 
-    def _change(self, term: str, edit: Callable[[_Sheet], None], *, stays: bool = True) -> None:
+        def edit(sheet: _Sheet, before: Senses, senses_with: Callable[[_Sheet], Senses]) -> Senses:
+            if before:
+                raise Refused(f"“{term}” is on already")
+            if not (sheet.lift_switch_off(term) and (after := senses_with(sheet))):
+                raise Refused(f"“{term}” was not switched off as a whole; accept the sense that you want")
+            return after
+
+        self._change(term, edit)
+
+    def _usual_area(self, given: dict[str, Any]) -> dict[str, str]:
+        """A new entry joins its category's usual area, so that the team's thresholds and priorities apply to it."""
+        usual = self.current().usual_kind(given.get("category", ""))
+        return {"area": usual[1]} if usual else {}
+
+    def _change(self, term: str, edit: Callable[[_Sheet, Senses, Callable[[_Sheet], Senses]], Senses]) -> None:
+        """`edit` is given the term's senses, and a way to try a sheet out. It returns the senses that must result."""
         if self.why_fixed or not self._settings.lexicon:
             raise Refused(self.why_fixed)
         path, encoding = self._settings.lexicon.resolve(), self._settings.lexicon_encoding
         draft = path.with_name(f".{os.getpid()}.{path.name}")
+
+        @lru_cache(maxsize=1)
+        def drafted(text: str) -> Lexicon:
+            lacks_mark = encoding == DEFAULT_ENCODING and not content.startswith(codecs.BOM_UTF8)
+            _write(draft, text.encode("utf-8" if lacks_mark else encoding))
+            return Lexicon.packaged().changed_by(draft, encoding)
+
         with self._lock:
             before = self.current()
             try:
                 content = path.read_bytes()
-                edit(sheet := _Sheet(content.decode(encoding), path.name))
-                lacks_mark = encoding == DEFAULT_ENCODING and not content.startswith(codecs.BOM_UTF8)
-                _write(draft, str(sheet).encode("utf-8" if lacks_mark else encoding))
-                after = Lexicon.packaged().changed_by(draft, encoding)
-                if _others(after, term) != _others(before, term) or stays != (after.entries != _others(after, term)):
+                sheet = _Sheet(content.decode(encoding), path.name)
+                wanted = edit(sheet, _senses(before, term), lambda tried: _senses(drafted(str(tried)), term))
+                after = drafted(str(sheet))
+                if set(after.entries) != set(before.entries).difference(_senses(before, term).values()).union(
+                    wanted.values()
+                ):
                     raise Refused(f"{path.name} cannot take that change from here; edit the file itself")
                 shutil.copymode(path, draft)
+                self._loaded = draft.read_bytes(), after
                 draft.replace(path)
             except LexiconError as error:
                 raise Refused(error.mistakes[0].partition(": ")[2]) from None
@@ -139,9 +216,8 @@ class LexiconFile:
                     draft.unlink()
 
 
-def _others(lexicon: Lexicon, term: str) -> tuple[Entry, ...]:
-    folded = fold(term)
-    return tuple(entry for entry in lexicon.entries if fold(entry.term) != folded)
+def _senses(lexicon: Lexicon, term: str) -> Senses:
+    return dict(lexicon.senses.get(fold(term), {}))
 
 
 def _write(path: Path, content: bytes) -> None:

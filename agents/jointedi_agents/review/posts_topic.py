@@ -23,11 +23,13 @@ _NOT_ANSWERING = "Kafka does not answer, so the post cannot be read now"
 
 
 class PostSource(Protocol):
-    """Both calls block, and raise Refused with the reason where they have nothing to give."""
+    """Each call blocks, and raises Refused with the reason where it cannot answer."""
 
     def whole(self, flag: Flag) -> Post: ...
 
     def recent(self, most: int) -> list[Post]: ...
+
+    def at(self, places: list[tuple[int, int]]) -> list[Post]: ...
 
 
 class PostsTopic:
@@ -54,6 +56,18 @@ class PostsTopic:
                 if (characters := characters + reading.characters) > _RECENT_CHARACTERS:
                     break
         return posts
+
+    def at(self, places: list[tuple[int, int]]) -> list[Post]:
+        """Those that Kafka still has at these partitions and offsets."""
+        with self._consumer() as consumer:
+            kept = {each.partition: (each, retained(consumer, each)) for each in partitions_of(consumer, self._topic)}
+            return [
+                post
+                for number, offset in places
+                if number in kept and offset in kept[number][1]
+                for record in records_at(consumer, {kept[number][0]: range(offset, offset + 1)})
+                for post in read_post(self._reader, record).posts
+            ]
 
     @contextmanager
     def _consumer(self) -> Iterator[Any]:

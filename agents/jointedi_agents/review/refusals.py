@@ -15,3 +15,9 @@ class NotSignedIn(Refused):
 
 class Forbidden(Refused):
     status = 403
+
+
+class MeaningIsLive(Refused):
+    """The page asks the lead, and may then send the request again with `replace`."""
+
+    status = 412

@@ -122,7 +122,12 @@ class Term(Request):
     @property
     def cells(self) -> dict[str, str]:
         """As a row of the lexicon."""
-        return self.model_dump(exclude_none=True)
+        return self.model_dump(include=set(Term.model_fields), exclude_none=True)
+
+
+class Acceptance(Term):
+    # The meaning that the term has in that category, if it has another.
+    replace: bool = False
 
 
 class Upload(Request):

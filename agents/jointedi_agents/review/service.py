@@ -3,15 +3,18 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.live_pipeline import JudgingSettings
+from jointedi_agents.observe.metrics import PROPOSED_TERMS
 from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.readers import open_reader
 from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.accounts import Accounts
 from jointedi_agents.review.api import Api
+from jointedi_agents.review.backfills import BackfillJob, run_backfills
 from jointedi_agents.review.desk import Desk
 from jointedi_agents.review.gauges import report_waiting
 from jointedi_agents.review.kafka_link import KafkaLink
@@ -24,6 +27,8 @@ from jointedi_agents.scorers import open_model
 from jointedi_agents.serving import check_exposure, serve
 from jointedi_agents.settings import RegistrySettings
 from jointedi_agents.tls import refuse_cleartext
+from jointedi_agents.watch.findings import FindingsFile
+from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.store import open_store
 from jointedi_core.settings import MappingSettings, StoreSettings
 
@@ -66,9 +71,34 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
             time.sleep(_TIDY_EVERY_SECONDS)
 
     keep_running(tidy)
-    lexicon = LexiconFile(judging.lexicon)
     terms = Terms(
-        desk.store, desk.flags, posts, lexicon, lambda: open_model(judging.model, judging.remote), judging.policy
+        desk.store,
+        desk.flags,
+        posts,
+        LexiconFile(judging.lexicon),
+        FindingsFile(judging.lexicon.state_dir),
+        lambda: open_model(judging.model, judging.remote),
+        judging.policy,
     )
+    job = BackfillJob(
+        settings.kafka,
+        settings.topics,
+        settings.store,
+        settings.mapping,
+        settings.registry,
+        judging,
+        page.backfill_days,
+    )
+    keep_running(lambda: run_backfills(desk.database, job))
+    keep_running(lambda: _report_proposals(terms))
     api = Api(desk, Accounts(desk.database, page), terms, posts, lambda: link.status() | {"demo": settings.is_demo})
     asyncio.run(serve(create_app(api, page), page.listener, on_ready))
+
+
+def _report_proposals(terms: Terms) -> None:
+    while True:
+        # A file that cannot be read is told of under Terms.
+        with suppress(JointEDIError):
+            for strength, count in terms.proposals.counts().items():
+                PROPOSED_TERMS.labels(strength).set(count)
+        time.sleep(_TIDY_EVERY_SECONDS)

@@ -27,6 +27,7 @@ class ReviewSettings(CleartextSettings, ReviewTokenSettings):
     trusted_proxy: list[IPvAnyNetwork] = Field([], description="That proxy's IP address or network.")
     lead: list[str] = Field([], description="The name of a lead, among those who sign in by proxy or by name.")
     keep_days: float = Field(30, gt=0, le=36_500, description="How long flags stay in the queue and the overview.")
+    backfill_days: float = Field(7, gt=0, le=36_500, description="How far back a term that is accepted is backfilled.")
 
     @model_validator(mode="after")
     def _whole_proxy(self) -> Self:

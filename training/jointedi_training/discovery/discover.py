@@ -12,6 +12,7 @@ import numpy as np
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import candidate_at, language_of
+from jointedi_core.discovery.proposal import EXAMPLES, Proposal, typical_entry
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -23,7 +24,6 @@ from jointedi_core.scorer import Candidate, Scorer
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import ENTITY, HANDLE, LINK
 from jointedi_training.discovery.neighbours import NeighbourLikeness
-from jointedi_training.discovery.proposal import EXAMPLES, GENERAL_MEANINGS, Proposal
 from jointedi_training.discovery.words import Uses, Words
 from jointedi_training.evaluation.judged import in_context
 
@@ -57,7 +57,7 @@ def discover_terms(
         neighbours = NeighbourLikeness(words, terms)
         matches = _known_matches(words, lexicon)
         wanted = [category for category in sorted(matches) if category in categories or not categories]
-        templates = {category: _typical_entry(lexicon, language, category) for category in wanted}
+        templates = {category: typical_entry(lexicon, language, category) for category in wanted}
         answers = _Answers(words, terms, [template.meaning for template in templates.values()], scorer)
         for category in track(wanted, f"Searching {language} posts"):
             seeds = _seeds(words, matches[category], category, scorer)
@@ -99,12 +99,6 @@ def _seeds(words: Words, matches: list[tuple[int, Match]], category: str, scorer
     starts = [words.position_of(post, match.start) for post, match in coded]
     ends = [words.position_of(post, match.end - 1) + 1 for post, match in coded]
     return Uses(np.array(starts, np.int64), np.array(ends, np.int64))
-
-
-def _typical_entry(lexicon: Lexicon, language: Language, category: str) -> Entry:
-    severity, area = lexicon.usual_kind(category) or ("coded", category)
-    meaning = GENERAL_MEANINGS.get(category, category)
-    return Entry("", language, category, meaning, severity, area, inflect="no", source="discovered")
 
 
 class _Answers:

@@ -51,9 +51,9 @@ def evaluate_on_data(
         "calibration": lambda: _calibration_section(detector, data, languages),
         "cloaking": lambda: cloaking_section(detector, data, split),
         "bme": lambda: benchmark_section(detector.scorer, data, languages, split),
-        "discovery": lambda: discovery_section(detector, data),
+        "discovery": lambda: discovery_section(detector, data, split),
     }
-    # Discovery takes minutes, so it runs only when named.
+    # Discovery takes a minute, so it runs only when named.
     sections = [part() for name, part in parts.items() if name in names or not (names or name == "discovery")]
     if precision:
         sections.append(threshold_section(threshold_groups(detector, stream_dev_spans(data)), precision))

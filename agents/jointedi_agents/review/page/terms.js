@@ -1,80 +1,147 @@
 // From a proposed or discovered term to a live one.
 
-import { call } from "./api.js";
-import { button, byId, element, fill, filledIn, say } from "./dom.js";
+import { call, send } from "./api.js";
+import { button, byId, fill, filledIn, say } from "./dom.js";
+import { drawNewWords } from "./new-words.js";
 import { passage } from "./passage.js";
+import { me } from "./session.js";
 import { drawTable } from "./table.js";
 import { counted, when } from "./words.js";
 
 // The first trial also loads the model.
 const TRIAL_MS = 120_000;
+const CHANGE_MS = 60_000;
+const COUNT_EVERY_MS = 5_000;
+const MEANING_IS_LIVE = 412;
 const form = byId("term-form");
+const link = document.querySelector("nav a[href='#terms']");
+// Only the last thing that the lead asked for is shown, however the answers arrive.
+let latest = 0;
+let isBackfilling = false;
+let waitingShown = null;
+
+const named = (title) => ({ title, of: (row) => row[title] });
+const numbered = (title, index) => ({ title, of: (row) => row[index] });
+const timed = (of) => ({ title: "when", of, show: (row) => when(of(row)) });
 
 export async function refreshTerms() {
-  const { waiting, changes, why_fixed } = await call("terms");
+  const { rising, waiting, dismissed, changes, backfills, looked_at, why_fixed } = await call("terms");
   say("lexicon-fixed", why_fixed ? `Terms can be tried but not accepted: ${why_fixed}.` : "");
-  byId("accept").disabled = Boolean(why_fixed);
-  const named = (title) => ({ title, of: (row) => row[title] });
+  for (const each of form.querySelectorAll("button:not([value=try])")) each.disabled = Boolean(why_fixed);
+  drawNewWords(rising, looked_at, { adopt: why_fixed ? null : take(adopt), tryOut: take(tryOut), dismiss });
+  const entry = ["term", "category", "meaning"].map(named);
   const columns = [
-    ...["term", "category", "meaning"].map(named),
+    ...entry,
     { title: "from", of: (row) => row.by ?? "discovery" },
     { title: "uses", of: (row) => row.uses ?? 0 },
     { title: "example", show: (row) => (row.example ? passage(row.example) : "") },
-    { title: "decide", show: (row) => [button("Try", () => take(row)), button("Dismiss", () => dismiss(row))] },
+    { title: "decide", show: (row) => [button("Try", () => take(tryOut)(row)), button("Dismiss", () => dismiss(row))] },
   ];
   drawTable("proposals", columns, waiting);
-  const words = ["lead", "change", "term"].map((title, index) => ({ title, of: (row) => row[index + 1] }));
-  drawTable("changes", [...words, { title: "when", of: (row) => row[0], show: (row) => when(row[0]) }], changes);
+  const undo = { title: "decide", show: (row) => button("Undo", () => restore(row)) };
+  drawTable("dismissed", [...entry, { title: "lead", of: (row) => row.lead ?? "" }, undo], dismissed);
+  const outcome = { title: "outcome", of: (row) => row[2] ?? "Under way" };
+  drawTable("backfills", [numbered("term", 0), outcome, timed((row) => row[1])], backfills);
+  const words = ["lead", "change", "term"].map((title, index) => numbered(title, index + 1));
+  drawTable("changes", [...words, timed((row) => row[0])], changes);
+  isBackfilling = backfills.some((row) => row[2] === null);
+  showWaiting((waitingShown = rising.length + waiting.length));
 }
 
-// `work` resolves to what to say of it.
+function showWaiting(count) {
+  link.dataset.waiting = count || "";
+  link.title = count ? `${counted(count, "term")} proposed` : "";
+}
+
+// A lead is told on every screen. An outage has a banner of its own.
+async function follow() {
+  if (me.role !== "lead") return;
+  const { strong, other } = await send("terms/count");
+  showWaiting(strong + other);
+  if (!byId("terms-view").hidden && (isBackfilling || strong + other !== waitingShown)) await refreshTerms();
+}
+setInterval(() => follow().catch(() => {}), COUNT_EVERY_MS);
+
+// `work` resolves to what to say of it, and to the uses that were tried, if any.
 async function attempt(doing, work) {
+  const mine = ++latest;
   say("terms-said", `${doing}…`);
   byId("terms-said").className = "";
+  fill(byId("trial"));
   try {
-    say("terms-said", await work());
+    const [said, uses = []] = [await work()].flat();
+    if (mine === latest) say("terms-said", said), drawTrial(uses);
     await refreshTerms();
   } catch (error) {
+    // A failure is told even when it is late, since the lead may think that the change was made.
     say("terms-said", `${doing} did not work: ${error.message}.`);
     byId("terms-said").className = "warning";
   }
 }
 
-function take(row) {
-  for (const name of ["term", "category", "meaning"]) form.elements[name].value = row[name];
-  form.scrollIntoView({ block: "nearest" });
-  tryOut(filledIn(form));
+function drawTrial(uses) {
+  const columns = [
+    { title: "result", of: (use) => (use.flagged ? "flagged" : "passed") },
+    { title: "score", of: (use) => use.score, show: (use) => use.score.toFixed(2) },
+    { title: "use", show: (use) => passage(use.passage) },
+  ];
+  if (uses.length) drawTable("trial", columns, uses);
 }
 
-const dismiss = ({ term, category }) =>
-  attempt(`Dismissing “${term}”`, () => call("terms/dismiss", { term, category }).then(() => `“${term}” is dismissed.`));
+const take = (act) => (row) => {
+  for (const name of ["term", "category", "meaning"]) form.elements[name].value = row[name];
+  act(filledIn(form));
+  byId("terms-said").scrollIntoView({ block: "center" });
+};
+
+const change = (doing, path, done) => ({ term, category }) =>
+  attempt(`${doing} “${term}”`, () => call(path, { term, category }, CHANGE_MS).then(() => `“${term}” ${done}.`));
+const dismiss = change("Dismissing", "terms/dismiss", "is dismissed, unless it surges again");
+const restore = change("Restoring", "terms/restore", "is proposed again");
+const switchOff = change("Switching off", "terms/switch-off", "is switched off. Agents follow within seconds");
+const switchOn = change("Switching on", "terms/switch-on", "is switched on. Agents follow within seconds");
+
+function summary(term, { posts, using, uses }) {
+  const flagged = uses.filter((use) => use.flagged).length;
+  const result = using ? ` Of ${counted(uses.length, "use")} judged, ${flagged} would be flagged.` : "";
+  return `“${term}” is in ${using.toLocaleString()} of the latest ${counted(posts, "post")}.${result}`;
+}
 
 const tryOut = (entry) =>
   attempt(`Trying “${entry.term}”`, async () => {
-    fill(byId("trial"));
-    const { posts, using, uses } = await call("terms/try", entry, TRIAL_MS);
-    const columns = [
-      { title: "result", of: (use) => (use.flagged ? "flagged" : "passed") },
-      { title: "score", of: (use) => use.score, show: (use) => use.score.toFixed(2) },
-      { title: "use", show: (use) => passage(use.passage) },
-    ];
-    if (uses.length) drawTable("trial", columns, uses);
-    const flagged = uses.filter((use) => use.flagged).length;
-    const result = using ? ` Of ${counted(uses.length, "use")} judged, ${flagged} would be flagged.` : "";
-    return `“${entry.term}” is in ${using.toLocaleString()} of the latest ${counted(posts, "post")}.${result}`;
+    const trial = await call("terms/try", entry, TRIAL_MS);
+    return [summary(entry.term, trial), trial.uses];
   });
+
+async function askingToReplace(path, entry) {
+  try {
+    return await call(path, entry, TRIAL_MS);
+  } catch (error) {
+    if (error.status !== MEANING_IS_LIVE || !confirm(`${error.message}. Change that to “${entry.meaning}”?`)) throw error;
+    return call(path, { ...entry, replace: true }, TRIAL_MS);
+  }
+}
 
 const accept = (entry) =>
   attempt(`Accepting “${entry.term}”`, async () => {
-    await call("terms/accept", entry);
-    form.reset();
-    fill(byId("trial"));
+    await askingToReplace("terms/accept", entry);
+    if (filledIn(form).term === entry.term) form.reset();
     return `“${entry.term}” is in the team's lexicon. Agents follow within seconds.`;
+  });
+
+const adopt = (entry) =>
+  attempt(`Trying and accepting “${entry.term}”`, async () => {
+    const trial = await askingToReplace("terms/adopt", entry);
+    const next = trial.accepted
+      ? "It is in the team's lexicon, and its past posts are being judged again."
+      : "So it was not accepted. Change its meaning or category, and try again.";
+    return [`${summary(entry.term, trial)} ${next}`, trial.uses];
   });
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  (event.submitter.value === "accept" ? accept : tryOut)(filledIn(form));
+  const acts = { try: tryOut, accept, adopt, off: switchOff, on: switchOn };
+  if (form.elements.term.reportValidity()) acts[event.submitter.value](filledIn(form));
 });
 byId("discovered").addEventListener("change", ({ target }) => {
   const [file] = target.files;

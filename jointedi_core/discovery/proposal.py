@@ -1,12 +1,14 @@
 """A proposed term, as a row that a team can paste into its lexicon."""
 
 import csv
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TextIO
 
+from jointedi_core.categories import Language
 from jointedi_core.inputs.tables import as_cell
 from jointedi_core.lexicon.entry import Entry
+from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.rows import ENTRY_COLUMNS, entry_cells
 
 EXAMPLES = 3
@@ -30,18 +32,28 @@ GENERAL_MEANINGS = {
 }
 
 
+def typical_entry(lexicon: Lexicon, language: Language, category: str, term: str = "") -> Entry:
+    severity, area = lexicon.usual_kind(category) or ("coded", category)
+    meaning = GENERAL_MEANINGS.get(category, category)
+    return Entry(term, language, category, meaning, severity, area, inflect="no", source="discovered")
+
+
 @dataclass(frozen=True)
 class Proposal:
     entry: Entry
-    # The model's mean score over a sample of the term's uses, discounted where its neighbours are less telling.
+    # From 0 to 1: how coded the model finds a sample of its uses, discounted where the other evidence is weak.
     score: float
     uses: int
     examples: tuple[str, ...]
+    # Further columns, by name.
+    evidence: Mapping[str, object] = field(default_factory=dict)
 
 
-def write_proposals(proposals: Iterable[Proposal], file: TextIO) -> None:
+def write_proposals(proposals: Sequence[Proposal], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow([*ENTRY_COLUMNS, "score", "uses", *(f"example {number + 1}" for number in range(EXAMPLES))])
+    further = list(proposals[0].evidence) if proposals else []
+    writer.writerow([*ENTRY_COLUMNS, "score", "uses", *(f"example {n + 1}" for n in range(EXAMPLES)), *further])
     for proposal in proposals:
-        evidence = [f"{proposal.score:.2f}", proposal.uses, *map(as_cell, proposal.examples)]
-        writer.writerow([*entry_cells(proposal.entry), *evidence])
+        examples = (*proposal.examples, *[""] * EXAMPLES)[:EXAMPLES]
+        evidence = map(as_cell, (*examples, *proposal.evidence.values()))
+        writer.writerow([*entry_cells(proposal.entry), f"{proposal.score:.2f}", proposal.uses, *evidence])

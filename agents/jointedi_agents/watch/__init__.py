@@ -1,0 +1,1 @@
+"""The watch for new words on the posts topic."""

@@ -1,0 +1,1 @@
+"""Finding words that are rising against the past, and whose uses read as coded."""

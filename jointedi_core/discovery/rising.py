@@ -1,0 +1,147 @@
+"""The grams that many authors use more than before, each whole. No model is asked here."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jointedi_core.discovery.grams import LONGEST_GRAM, Hashes, Places, Tokens, span_of
+from jointedi_core.discovery.past import Past
+from jointedi_core.discovery.recent import Text
+
+FEWEST_USES, FEWEST_AUTHORS = 6, 5
+_MOST_FROM_ONE_AUTHOR = 3
+# A known word with a new sense keeps its old uses, so it may not even double.
+_LEAST_RISE, _STEEP_RISE = 1.4, 4
+_LEAST_SURPRISE = 1.0
+# As if every gram had been seen this much more often in the past.
+_PRIOR_USES = 0.5
+_MOST_OF_ONE_SIZE = 4_000
+_SHARE_OF_A_PIECE = 0.8
+
+
+class Use(NamedTuple):
+    of: Text
+    # Among the text's tokens.
+    first: int
+    size: int
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return span_of(self.of.text, self.first, self.size)
+
+
+@dataclass(frozen=True)
+class Rising:
+    tokens: tuple[int, ...]
+    # One for each text, in an order that is random, and stays as texts come and go.
+    uses: list[Use]
+    authors: int
+    # The uses that these texts would hold, were the gram as common as before.
+    expected: float
+    # The log-likelihood ratio against its being so.
+    surprise: float
+
+    @property
+    def excess(self) -> float:
+        return len(self.uses) - self.expected
+
+    @property
+    def is_steep(self) -> bool:
+        return len(self.uses) >= _STEEP_RISE * self.expected
+
+    def is_piece_of(self, longer: "Rising") -> bool:
+        """Nearly all of its rise is the longer one's."""
+        return longer.is_steep and longer.excess >= _SHARE_OF_A_PIECE * self.excess
+
+
+def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
+    """The most surprising first. Copies of one text count once."""
+    texts = list({each.text: each for each in recent}.values())
+    if not texts or not past.texts:
+        return []
+    found = {each.tokens: each for each in _all_rising(texts, past)}
+    pieces = {
+        part
+        for tokens, longer in found.items()
+        for part in _parts(tokens)
+        if part in found and found[part].is_piece_of(longer)
+    }
+    whole = {tokens: each for tokens, each in found.items() if tokens not in pieces}
+    # "Some zorblat" rises only because "zorblat" does.
+    own = (
+        each
+        for tokens, each in whole.items()
+        if len(tokens) < LONGEST_GRAM and not any(part in whole and whole[part].is_steep for part in _parts(tokens))
+    )
+    return sorted(own, key=lambda each: -each.surprise)
+
+
+def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
+    tokens = Tokens(each.text for each in texts)
+    order = [zlib.crc32(each.text.encode()) for each in texts]
+    scale = len(texts) / past.texts
+    starts, grams = tokens.single()
+    for size in range(1, LONGEST_GRAM + 1):
+        # A gram is no more common than its beginning, so the rare ones need not be made longer.
+        common, counts = _common(grams)
+        is_common = _is_among(grams, common)
+        starts, grams = starts[is_common], grams[is_common]
+        before = past.uses(common) + _PRIOR_USES
+        surprises = _surprise(counts, before, scale)
+        chosen = np.sort(np.argsort(-surprises)[: min(_MOST_OF_ONE_SIZE, (surprises >= _LEAST_SURPRISE).sum())])
+        for index, places in zip(chosen, _places_of(common[chosen], starts, grams), strict=True):
+            holders, firsts = np.unique(tokens.texts_at(places), return_index=True)
+            within = (places[firsts] - tokens.firsts[holders]).tolist()
+            held = sorted(zip(holders.tolist(), within, strict=True), key=lambda pair: order[pair[0]])
+            uses, authors = _a_few_from_each_author(Use(texts[holder], first, size) for holder, first in held)
+            surprise = float(_surprise(len(uses), before[index], scale))
+            if len(uses) >= FEWEST_USES and authors >= FEWEST_AUTHORS and surprise >= _LEAST_SURPRISE:
+                own = tuple(tokens.hashes[places[0] : places[0] + size].tolist())
+                yield Rising(own, uses, authors, float(before[index] * scale), surprise)
+        starts, grams = tokens.longer(starts, grams, size)
+
+
+def _common(grams: Hashes) -> tuple[Hashes, Places]:
+    """In order, with their counts."""
+    ordered, gap = np.sort(grams), FEWEST_USES - 1
+    common, counts = np.unique(ordered[gap:][ordered[gap:] == ordered[:-gap]], return_counts=True)
+    return common, counts + gap
+
+
+def _is_among(grams: Hashes, ordered: Hashes) -> Any:
+    if not len(ordered):
+        return np.zeros(len(grams), bool)
+    return ordered.take(np.searchsorted(ordered, grams), mode="clip") == grams
+
+
+def _places_of(wanted: Hashes, starts: Places, grams: Hashes) -> list[Places]:
+    is_wanted = _is_among(grams, wanted)
+    starts, grams = starts[is_wanted], grams[is_wanted]
+    order = np.argsort(grams, kind="stable")
+    return np.split(starts[order], np.searchsorted(grams[order], wanted))[1:]
+
+
+def _surprise(now: Any, before: Any, scale: float) -> Any:
+    """Of two counts, or two arrays of them. 0 where the rise is too slight."""
+    pooled = (now + before) / (1 + scale)
+    ratio = now * np.log(now / (pooled * scale)) + before * np.log(before / pooled)
+    return np.where(now >= _LEAST_RISE * before * scale, ratio, 0)
+
+
+def _a_few_from_each_author(uses: Iterable[Use]) -> tuple[list[Use], int]:
+    """And how many authors there are. A post that names none is its own."""
+    kept, by_author = [], Counter[str]()
+    for use in uses:
+        by_author[author := use.of.author_id or use.of.post_id] += 1
+        if by_author[author] <= _MOST_FROM_ONE_AUTHOR:
+            kept.append(use)
+    return kept, len(by_author)
+
+
+def _parts(tokens: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    for size in range(1, len(tokens)):
+        yield from (tokens[start : start + size] for start in range(len(tokens) - size + 1))
