@@ -1,15 +1,19 @@
 """Changing the team's lexicon from the desk."""
 
+import random
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from jointedi_agents.review.lexicon_file import LexiconFile
-from jointedi_agents.review.refusals import Refused
+from jointedi_agents.review.refusals import MeaningIsLive, Refused
 from jointedi_core.feedback.records import Erasure
+from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.post import Post
 from jointedi_core.retraction import Retraction
 from jointedi_core.settings import LexiconSettings
+from tests.desk import numbers
 
 NEW = {"term": "zorblat", "category": "substances", "meaning": "=a drug; made up"}
 SAVED = (
@@ -82,3 +86,54 @@ def test_a_discovered_file_is_taken_whole_or_not_at_all_and_without_its_examples
     assert [(each["term"], each["uses"]) for each in ana("terms")["waiting"]] == [("zorblat", 7)]
     ana("terms/dismiss", term="Zorblat", category="substances")
     assert (ana("terms")["waiting"], b"zanzibar" in office.files()) == ([], False)
+
+
+def test_a_word_that_is_reported_twice_stays_proposed(office, ana):
+    office.post("1", "weed and zorblat")
+    miss = {"flag": numbers(ana.next())[0], "field": "text", "start": 9, "end": 16, "category": "substances"}
+    for meaning in ("a drug", None):
+        assert ana.change("report", **miss, meaning=meaning).status_code == 200
+    assert [(each["term"], each["meaning"]) for each in ana("terms")["waiting"]] == [("zorblat", "a drug")]
+
+
+def test_any_run_of_accept_off_and_on_leaves_the_file_meaning_what_was_asked(tmp_path, monkeypatch):
+    (path := tmp_path / "team.csv").write_text(
+        "term,category,meaning,allow,enabled\n"
+        "snow,substances,cocaine,snow day,\nsnow,fraud,a scam,snow job,\nice,substances,meth,ice cream,\n"
+    )
+    packaged = Lexicon().changed_by(path)
+    monkeypatch.setattr(Lexicon, "packaged", staticmethod(lambda: packaged))
+    team = (
+        "term,category,meaning,allow,enabled\nsnow,fraud,,,no\nice,,,ice rink,\n"
+        "zorblat,substances,a drug,zorblat street,\nzorblat,weapon,a draft,,no\n"
+    )
+    for seed in range(30):
+        chance = random.Random(seed)
+        path.write_text(team)
+        file = LexiconFile(LexiconSettings(lexicon=path))
+        live = {(entry.term, entry.category): entry for entry in file.current().entries}
+        known, asleep = {(entry.term, entry.category): entry for entry in packaged.entries} | live, {}
+        for _ in range(12):
+            term, step = chance.choice(["snow", "ice", "zorblat", "quux"]), chance.choice(["accept", "off", "on"])
+            key = term, chance.choice(["substances", "fraud", "weapon"])
+            cells = {"term": term, "category": key[1], "meaning": chance.choice(["one", "two"])}
+            own = {each: entry for each, entry in live.items() if each[0] == term}
+            if step == "accept":
+                if key in live and live[key].meaning != cells["meaning"]:
+                    with pytest.raises(MeaningIsLive):
+                        file.accept(cells)
+                file.accept(cells, replace=True)
+                entry = file.current().senses[term][key[1]]
+                assert entry == replace(known.get(key, entry), meaning=cells["meaning"])
+                live[key] = known[key] = entry
+                asleep.pop(term, None)
+            elif step == "off" and own:
+                file.switch_off(term)
+                live, asleep[term] = {each: live[each] for each in live.keys() - own}, own
+            elif step == "on" and term in asleep:
+                file.switch_on(term)
+                live |= asleep.pop(term)
+            else:
+                with pytest.raises(Refused):
+                    (file.switch_on if step == "on" else file.switch_off)(term)
+            assert set(packaged.changed_by(path).entries) == set(live.values())

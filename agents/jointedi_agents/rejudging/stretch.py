@@ -58,6 +58,9 @@ def seek_to_time(consumer: Any, partitions: list[Any], milliseconds: int) -> dic
     """Assigns the partitions, each from its first record of that time or later. Returns where each ends now."""
     consumer.assign(partitions)
     ends = dict(consumer.end_offsets(partitions))
+    if not milliseconds:
+        consumer.seek_to_beginning()
+        return ends
     firsts = consumer.offsets_for_times(dict.fromkeys(partitions, milliseconds))
     for partition in partitions:
         consumer.seek(partition, firsts[partition].offset if firsts[partition] else ends[partition])

@@ -1,0 +1,116 @@
+"""Which words rise, and are they whole? The model's part is measured by `eval --section discovery`."""
+
+import csv
+import io
+import json
+import random
+
+import pytest
+
+from jointedi_agents.watch import sample
+from jointedi_agents.watch.lookout import Lookout
+from jointedi_agents.watch.settings import WatchSettings
+from jointedi_core.discovery.new_words import find_new_words
+from jointedi_core.discovery.past import Past
+from jointedi_core.discovery.recent import Recent, Text
+from jointedi_core.feedback.records import Erasure
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.post import Delete, Edit, Post, account_deleted
+from tests.doubles import FixedScorer
+
+ENGLISH = "the a lamp table green old we saw took left blue whale near under today garden".split()  # noqa: SIM905
+CHINESE = "我们今天看见桌子上有很多东西他说不好吃饭"
+DAY = 86_400
+
+
+def chatter(count, seed, words=ENGLISH, holding=""):
+    chance, space = random.Random(seed), " " * (words is ENGLISH)
+    for _ in range(count):
+        yield space.join([*chance.sample(words, 3), holding, *chance.sample(words, 3)])
+
+
+def found(added, words=ENGLISH, authors=1000, scorer=None, earlier=()):
+    (past := Past()).add([*chatter(600, 0, words), *earlier])
+    texts = [Text(text, f"usual {n}") for n, text in enumerate(chatter(600, 1, words))]
+    texts += [Text(text, str(n), author_id=str(n % authors)) for n, text in enumerate(added)]
+    new = find_new_words(texts, past, Lexicon.packaged(), scorer or FixedScorer(), 5)
+    return [word.entry.term for word in new if word.score > 0.45]
+
+
+@pytest.mark.parametrize(
+    ("typed", "term", "words"),
+    [
+        ("Zorblat", "zorblat", ENGLISH),
+        ("quiet paper cousin", "quiet paper cousin", ENGLISH),
+        ("🦑️", "🦑", ENGLISH),
+        ("嗞噗咕", "嗞噗咕", CHINESE),
+        ("🦑", "🦑", CHINESE),
+    ],
+)
+def test_a_new_term_is_found_whole_and_alone(typed, term, words):
+    assert found(chatter(15, 2, words, typed), words) == [term]
+
+
+def test_an_everyday_word_counts_only_if_it_rises():
+    earlier = list(chatter(10, 3, holding="pencil"))
+    assert found(chatter(40, 2, holding="pencil"), earlier=earlier) == ["pencil"]
+    assert found(chatter(12, 2, holding="pencil"), earlier=earlier) == []
+
+
+def test_a_few_authors_copies_links_and_names_make_no_trend():
+    assert found(chatter(50, 2, holding="zorblat"), authors=4) == []
+    assert found(["we saw zorblat today"] * 50) == []
+    assert found(chatter(50, 2, holding="@zorblat https://example.com/quux")) == []
+
+
+def test_a_term_of_the_lexicon_is_proposed_only_in_a_new_sense():
+    assert found(chatter(15, 2, holding="kush")) == []
+    assert found(chatter(15, 2, holding="kush"), scorer=FixedScorer(category="weapon")) == ["kush"]
+
+
+def test_recent_posts_follow_edits_and_deletes_and_are_sampled_past_their_bound():
+    recent = Recent(20_000)
+    for name in "abcd":
+        recent.take(Post(name, {"text": name}, author_id=name), 0)
+    changes = Edit("a", {"text": "new"}), Delete("b"), Delete("c", by="a"), account_deleted("d")
+    for event in (*changes, Edit("old", {"text": "liked"})):
+        recent.take(event, 1)
+    assert sorted(each.text for each in recent.texts()) == ["c", "new"]
+    for number in range(2000):
+        recent.take(Post(str(number), {"text": "x" * 50}), number)
+    held = [each.posted_at for each in recent.texts()]
+    assert 50 < len(held) < 100
+    assert 0.3 < sum(when < 1000 for when in held) / len(held) < 0.7
+
+
+def test_the_watch_keeps_its_past_and_findings_over_a_restart_and_no_text(tmp_path):
+    def look(lookout, now, texts=()):
+        lookout.take([(Post(f"{now} {n}", {"text": text}), now) for n, text in enumerate(texts)], now)
+        return lookout.look(Lexicon.packaged(), FixedScorer(), now)
+
+    look(lookout := Lookout(WatchSettings(), tmp_path, 100 * DAY), 100 * DAY, sample.EARLIER)
+    assert look(lookout, 103 * DAY).past_texts == len(sample.EARLIER)
+    lookout = Lookout(WatchSettings(), tmp_path, 104 * DAY)
+    assert lookout.counted_until == 101 * DAY
+    lookout.erase(Erasure(post_id=f"{104 * DAY} 0", erased_at=0))
+    word = look(lookout, 104 * DAY, sample.RECENT).words[0]
+    assert (word.term, word.uses, word.trend[-1]) == (sample.NEW_WORD, 11, 11)
+    assert look(lookout, 110 * DAY).words[0] == word
+    assert look(lookout, 120 * DAY).words == []
+    assert not any(b"dealer" in path.read_bytes() for path in (tmp_path / "watch").iterdir())
+
+
+def test_the_command_compares_two_files_or_two_times_and_gives_usable_rows(cli, tmp_path):
+    dated = {"old": ("2026-01-01", sample.EARLIER), "new": ("2026-02-01", sample.RECENT)}
+    lines = {
+        name: "".join(json.dumps({"id": text, "text": text, "created_at": day}) + "\n" for text in texts)
+        for name, (day, texts) in dated.items()
+    }
+    for name, text in (lines | {"all": "".join(lines.values())}).items():
+        (tmp_path / f"{name}.jsonl").write_text(text)
+    rows = cli("lexicon", "discover", "new.jsonl", "--baseline", "old.jsonl").stdout
+    assert cli("lexicon", "discover", "all.jsonl", "--since", "2026-01-15").stdout == rows
+    best = next(csv.DictReader(io.StringIO(rows.removeprefix("\ufeff"))))
+    assert (best["term"], best["category"], best["uses"]) == (sample.NEW_WORD, "substances", "12")
+    (tmp_path / "rows.csv").write_text(rows)
+    assert Lexicon.packaged().changed_by(tmp_path / "rows.csv").matcher.find(sample.NEW_WORD)
