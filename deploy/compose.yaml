@@ -105,6 +105,12 @@ services:
       JOINTEDI_ALLOW_CLEARTEXT: "true"
       JOINTEDI_REVIEW_TOKEN: ${JOINTEDI_REVIEW_TOKEN:?set it in deploy/.env}
 
+  # The desk reads its findings from the state volume.
+  watch:
+    <<: *service
+    command: [watch]
+    environment: *environment
+
   # It runs the model itself, so no check waits behind the stream. Without its token, it refuses to start.
   serve:
     <<: *service

@@ -275,6 +275,25 @@ tests:
         eval_time: 9m
         exp_samples: []
 
+  - name: a strong proposal that a lead dismisses, and a watch that stops looking
+    interval: 1m
+    input_series:
+      - {series: 'jointedi_records_total{job="jointedi-agent",instance="a",outcome="judged"}', values: 0+1000x130}
+      - {series: 'jointedi_ready{job="jointedi-agent",instance="a"}', values: 1+0x130}
+      - {series: 'jointedi_proposed_terms{strength="strong"}', values: 0 1 1 0+0x127}
+      - {series: 'jointedi_watch_looked_timestamp_seconds{job="jointedi-agent"}', values: 0+0x130}
+      - {series: 'jointedi_watch_looked_timestamp_seconds{job="jointedi-watch"}', values: 60+0x130}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 2m
+        exp_samples: [{labels: '{alertname="JointEDINewCodeWord"}', value: 1}]
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 100m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 125m
+        exp_samples: [{labels: '{alertname="JointEDIWatchDoesNotLook"}', value: 1}]
+
   - name: a notice of a person at risk that is delivered at once, and one that is not
     interval: 1m
     input_series:

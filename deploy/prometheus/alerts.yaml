@@ -76,6 +76,18 @@ groups:
         annotations:
           summary: Retraining could not finish. Its log names the cause.
 
+      - alert: JointEDINewCodeWord
+        expr: jointedi_proposed_terms{strength="strong"} > 0
+        labels: {severity: info}
+        annotations:
+          summary: A word that reads as a code is rising. A lead can accept or dismiss it under Terms at the review desk.
+
+      - alert: JointEDIWatchDoesNotLook
+        expr: time() - (jointedi_watch_looked_timestamp_seconds > 0) > 7200
+        labels: {severity: warning}
+        annotations:
+          summary: The watch has not looked for new words for two hours. Its log names the cause.
+
       - alert: JointEDIChecksFail
         expr: sum(rate(jointedi_checks_total{status=~"5.."}[5m])) / sum(rate(jointedi_checks_total[5m])) > 0.01
         for: 5m

@@ -12,6 +12,8 @@ scrape_configs:
     dns_sd_configs: [{names: [worker], type: A, port: 9464}]
   - job_name: jointedi-review
     dns_sd_configs: [{names: [review], type: A, port: 9464}]
+  - job_name: jointedi-watch
+    dns_sd_configs: [{names: [watch], type: A, port: 9464}]
   - job_name: jointedi-retrain
     dns_sd_configs: [{names: [retrain], type: A, port: 9464}]
   - job_name: jointedi-serve

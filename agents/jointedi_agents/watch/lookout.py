@@ -1,6 +1,5 @@
 """What the watch remembers, and one look for new words. It knows no Kafka."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 from zipfile import BadZipFile
@@ -88,9 +87,7 @@ class Lookout:
         replace_whole(self._past_path, lambda file: np.savez(file, counts=past.counts, texts=past.texts, until=until))
 
     def _is_erased(self, text: Text) -> bool:
-        return text.post_id in self._erased_posts or text.posted_at <= self._erased_authors.get(
-            text.author_id, -math.inf
-        )
+        return text.post_id in self._erased_posts or text.posted_at <= self._erased_authors.get(text.author_id, -1)
 
     def _finding(self, word: NewWord, earlier: Finding | None, now: float) -> Finding:
         times = [use.of.posted_at for use in word.rising.uses]

@@ -51,6 +51,7 @@ class Watch:
         with consumer_client(kafka, isolation_level="read_committed") as consumer:
             ends = seek_to_time(consumer, partitions_of(consumer, topic), int(self._lookout.counted_until * 1000))
             HEALTH.started = True
+            # So that a watch whose every look fails is noticed too.
             WATCH_LOOKED.set_to_current_time()
             log.info("Watch ready")
             look_at = check_at = 0.0

@@ -2,7 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: jointedi
 
-resources: [state.yaml, redis.yaml, worker.yaml, agent.yaml, review.yaml, retrain.yaml, serve.yaml, forward.yaml]
+resources: [state.yaml, redis.yaml, worker.yaml, agent.yaml, review.yaml, watch.yaml, retrain.yaml, serve.yaml, forward.yaml]
 
 patches:
   - path: shared-pod.yaml

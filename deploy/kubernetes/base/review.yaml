@@ -20,7 +20,7 @@ spec:
             - {name: JOINTEDI_REVIEW_KEY, value: "/tls/tls.key"}
             - {name: JOINTEDI_FEEDBACK_STORE, value: "/store/feedback.sqlite"}
           ports: [{name: https, containerPort: 8766}]
-          resources: {requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 1Gi}}
+          resources: {requests: {cpu: 250m, memory: 256Mi}, limits: {memory: 1536Mi}}
           volumeMounts:
             - {name: tls, mountPath: /tls, readOnly: true}
             - {name: store, mountPath: /store}

@@ -1,4 +1,4 @@
-# Models and past lexicons, which all pods share.
+# Models, past lexicons and the watch's findings, which all pods share.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: {name: jointedi-state}

@@ -28,7 +28,8 @@ _WORDS = {
         "topic": "football christmas pizza school movie music dog birthday weather season phone book",
     },
     "zh": {
-        "everyday": "铅笔 窗户 土豆 雨伞 镜子 地毯 柠檬 椅子 咖啡 毛巾 厨房 面包 饺子 沙发 杯子 袜子 白菜 枕头 花生 帽子",
+        "everyday": "铅笔 窗户 土豆 雨伞 镜子 地毯 柠檬 椅子 咖啡 毛巾 厨房 面包 "
+        "饺子 沙发 杯子 袜子 白菜 枕头 花生 帽子",
         "phrase": "蓝色茶壶 纸做月亮 安静表哥 冬天围巾 红色马车 橙色梯子",
         "topic": "考试 下雨 电影 火锅 手机 生日 老师 医院 旅行 比赛 天气 学校",
     },

@@ -32,6 +32,7 @@ _READY = {
     "worker": "Worker ready",
     "agent": "Agent ready",
     "review": "Review page ready",
+    "watch": "Watch ready",
     "retrain": "Watching",
     "serve": "Ready for checks",
     "forward": "Forwarder ready",
