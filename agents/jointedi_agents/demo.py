@@ -74,9 +74,8 @@ class DemoStream:
         list(self.send((post["id"].encode(), orjson.dumps(post)) for post in posts))
         lookout = Lookout(WatchSettings(), stream.judging.lexicon.state_dir, now := time.time())
         lookout.take(((Post(text, {"text": text}), 0) for text in sample.EARLIER), now)
-        lookout.take(
-            retained_events(stream.kafka, _TOPICS.posts_topic, PostReader(stream.mapping), 0, lambda *_: None), now
-        )
+        events = retained_events(stream.kafka, _TOPICS.posts_topic, PostReader(stream.mapping), 0, lambda *_: None)
+        lookout.take(events, now)
         return lookout.look(load_lexicon(stream.judging.lexicon), scorer_for_a_file(stream.judging.model), now).words
 
     def review(self, page: ReviewSettings, team: LexiconSettings, on_ready: Callable[[str], object]) -> None:

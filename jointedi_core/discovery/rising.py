@@ -1,7 +1,7 @@
 """The grams that many authors use more than before, each whole. No model is asked here."""
 
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -54,8 +54,10 @@ class Rising:
         return len(self.uses) >= _STEEP_RISE * self.expected
 
     def is_piece_of(self, longer: "Rising") -> bool:
-        """Nearly all of its rise is the longer one's."""
-        return longer.is_steep and longer.excess >= _SHARE_OF_A_PIECE * self.excess
+        """Nearly all of its rise, or of its uses, is the longer one's."""
+        if longer.is_steep:
+            return longer.excess >= _SHARE_OF_A_PIECE * self.excess
+        return len(longer.uses) >= _SHARE_OF_A_PIECE * len(self.uses)
 
 
 def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
@@ -64,12 +66,7 @@ def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
     if not texts or not past.texts:
         return []
     found = {each.tokens: each for each in _all_rising(texts, past)}
-    pieces = {
-        part
-        for tokens, longer in found.items()
-        for part in _parts(tokens)
-        if part in found and found[part].is_piece_of(longer)
-    }
+    pieces = _pieces(found)
     whole = {tokens: each for tokens, each in found.items() if tokens not in pieces}
     # "Some zorblat" rises only because "zorblat" does.
     own = (
@@ -78,6 +75,20 @@ def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
         if len(tokens) < LONGEST_GRAM and not any(part in whole and whole[part].is_steep for part in _parts(tokens))
     )
     return sorted(own, key=lambda each: -each.surprise)
+
+
+def _pieces(found: dict[tuple[int, ...], Rising]) -> set[tuple[int, ...]]:
+    pieces = set()
+    # Two new terms may share a word or a character, which is then a piece of neither alone.
+    shared: defaultdict[tuple[int, ...], set[Text]] = defaultdict(set)
+    for tokens, longer in found.items():
+        is_all_new = longer.is_steep and all((token,) in found for token in tokens)
+        for part in filter(found.__contains__, _parts(tokens)):
+            if found[part].is_piece_of(longer):
+                pieces.add(part)
+            if is_all_new:
+                shared[part].update(use.of for use in longer.uses)
+    return pieces | {part for part, texts in shared.items() if len(texts) >= _SHARE_OF_A_PIECE * found[part].excess}
 
 
 def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:

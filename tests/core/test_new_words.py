@@ -51,6 +51,11 @@ def test_a_new_term_is_found_whole_and_alone(typed, term, words):
     assert found(chatter(15, 2, words, typed), words) == [term]
 
 
+def test_two_new_terms_that_share_a_character_are_both_whole():
+    added = [*chatter(15, 2, CHINESE, "嗞噗"), *chatter(15, 3, CHINESE, "咕嗞")]
+    assert set(found(added, CHINESE)) == {"嗞噗", "咕嗞"}
+
+
 def test_an_everyday_word_counts_only_if_it_rises():
     earlier = list(chatter(10, 3, holding="pencil"))
     assert found(chatter(40, 2, holding="pencil"), earlier=earlier) == ["pencil"]

@@ -32,7 +32,8 @@ def test_the_rest_of_the_file_stays_as_the_team_saved_it(tmp_path, saved_as, nam
     (path := tmp_path / "team.csv").write_bytes(SAVED.encode(saved_as))
     path.chmod(0o664)
     (file := LexiconFile(LexiconSettings(lexicon=path, lexicon_encoding=named))).accept(NEW)
-    assert path.read_bytes() == f"""{SAVED}\r\nzorblat;substances;"'=a drug; made up";\r\n""".encode(saved_as)
+    widened = SAVED.replace("Owner", "Owner;area")
+    assert path.read_bytes() == f"""{widened}\r\nzorblat;substances;"'=a drug; made up";;drugs\r\n""".encode(saved_as)
     assert (meanings(file, "zorblat"), path.stat().st_mode & 0o777) == ([NEW["meaning"]], 0o664)
     assert list(tmp_path.iterdir()) == [path]
 

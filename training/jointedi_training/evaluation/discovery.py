@@ -13,8 +13,8 @@ from jointedi_training.evaluation.planting import ORDINARY_POSTS, USES, plant
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, Table
 
 _TOP = 20
-# The method's constants were chosen on the first.
-_DEV_SEEDS, _TEST_SEEDS = (0,), (1, 2, 3, 4, 5)
+# The method was made on the first three, so only the others measure it.
+_DEV_SEEDS, _TEST_SEEDS = (0, 1, 2), (3, 4, 5, 6, 7)
 
 
 def discovery_section(detector: Detector, data: Path, split: Part) -> Section:
