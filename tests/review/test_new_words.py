@@ -43,7 +43,7 @@ def watched(office):
 def test_examples_obey_deletes_and_erasure(office, watched, ana):
     first, second, third = (each["post_id"] for each in ana("terms/examples", **WORD)["examples"])
     office.store.add([Erasure(post_id=first, erased_at=datetime.now(UTC))])
-    office.desk.flags.add([(Retraction(post_id=second, reason="deleted", revision=2), 0)])
+    office.desk.flags.add([(Retraction(post_id=second, reason="deleted", revision=2, source={"offset": 99}), 0)])
     left = [each["post_id"] for each in ana("terms/examples", **WORD)["examples"]]
     assert (len(left), {first, second, third} & set(left)) == (3, {third})
     assert b"dealer" not in office.files()
