@@ -14,6 +14,8 @@ _LATIN_LETTER_NAME = re.compile(r"LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPI
 # Letters and symbols that are drawn as nothing, or as a gap.
 BLANK_LETTERS = "\u115f\u1160\u3164\uffa0\u2800\ufffc\U00013441\U00013442\U0001d159"
 _BRACKETED_LETTER = re.compile(r"\([A-Za-z]\)")
+# Control characters, but for those that are white space.
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _PUNCTUATION = {"’": "'", "‘": "'", "ʼ": "'", "‐": "-", "‑": "-", "–": "-", "…": "…"}
 # Stands for a character whose folded form is not one character long. Unicode never assigns it.
@@ -41,7 +43,13 @@ def _simplifier() -> Any:
     return opencc.OpenCC("t2s")
 
 
+def _is_plain(text: str) -> bool:
+    return text.isascii() and (text.isprintable() or not _CONTROL.search(text))
+
+
 def _make_legible(character: str) -> str:
+    if _CONTROL.match(character):
+        return ""
     if character.isascii():
         return character
     if character in _PUNCTUATION:
@@ -77,12 +85,12 @@ _FOLDED_IN_PLACE = LazyTable(
 
 def legible(text: str) -> str:
     """For a model's eyes: letter case is kept, and offsets are not."""
-    return text if text.isascii() else text.translate(_LEGIBLE)
+    return text if _is_plain(text) else text.translate(_LEGIBLE)
 
 
 def fold_characters(traced: Traced) -> None:
     text = traced.text
-    if text.isascii():
+    if _is_plain(text):
         traced.text = text.lower()
         return
     traced.text = text.translate(_FOLDED_IN_PLACE)

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 from jointedi_core.context import context_bounds
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.text.folding import Folded
+from jointedi_core.text.folding import Folded, fold
 from jointedi_core.text.traced import Traced
 
 AWKWARD = st.sampled_from(
     [
-        *"ßİﬁ㍿ａ過世女拳*.-_ \n\u200b\u0301\uffff👊🏽",
+        *"ßİﬁ㍿ａ過世女拳*.-_ \n\0\u200b\u0301\uffff👊🏽",
         "w33d",
         "  ",
         "weeeed",
@@ -30,6 +30,8 @@ DISGUISES = st.sampled_from(
         "w.e.e.d",
         "ｗｅｅｄ",
         "we\u200bed",
+        "we\0ed",
+        "w\x1be\x7fe\x9fd",
         "weeeeed",
         "wée\u0301d\u0301",
         "w<i>ee</i>d",
@@ -46,6 +48,10 @@ def test_a_term_maps_back_to_exactly_what_was_typed(before, typed, after):
     start = len(before) + 3
     spans = [(match.start, match.end) for match in Lexicon.packaged().matcher.examine(text).matches]
     assert (start, start + len(typed)) in spans
+
+
+def test_control_characters_are_dropped_unless_they_are_white_space():
+    assert [fold(text) for text in ("we\0ed", "大\x08麻", "a\tb\x1fc\x85d")] == ["weed", "大麻", "a b c d"]
 
 
 @given(TEXTS)
