@@ -15,6 +15,8 @@ from jointedi_bench.drills.faults.audit import read_topic
 from jointedi_bench.drills.faults.heavy import heavy_records
 from jointedi_bench.drills.posts import numbered_posts
 from jointedi_bench.process import free_port
+from jointedi_core.records import read_record
+from jointedi_core.standing import fate_of
 
 DEATH = "Our dear neighbour passed away last night."
 DRUGS = "anyone got weed for sale near campus"
@@ -93,6 +95,18 @@ def test_a_wrong_mapping_is_told_and_its_posts_can_be_replayed(cluster):
     assert [cluster.command("dead", "replay").stdout.split()[1] for _ in range(2)] == ["3", "0"]
     cluster.wait_until_committed(cluster.start_agent("--text-field", "says", "--id-field", "uid"))
     assert post_ids(cluster) == ["0", "1", "2"]
+
+
+def test_a_replay_does_not_bring_back_a_post_that_was_deleted_meanwhile(cluster):
+    posts = [(name.encode(), json.dumps({"id": name, "says": DEATH}).encode()) for name in ("deleted", "kept")]
+    cluster.send([*posts, (b"deleted", None)])
+    cluster.wait_until_committed(agent := cluster.start_agent())
+    agent.stop()
+    cluster.command("dead", "replay")
+    cluster.wait_until_committed(cluster.start_agent("--text-field", "says"))
+    records = [read_record(each.value()) for each in read_topic(cluster.kafka.broker, cluster.topics.flags_topic)]
+    flags, retractions = ([each for each in records if each.type == kind] for kind in ("flag", "retraction"))
+    assert {flag.post_id: fate_of(flag, retractions).stands for flag in flags} == {"deleted": False, "kept": True}
 
 
 def test_a_dead_letter_too_large_for_its_topic_points_to_its_origin(kafka, tmp_path):

@@ -9,7 +9,7 @@ from kafka.structs import OffsetAndMetadata
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.following import until_end
-from jointedi_agents.kafka.reading import needed_headers
+from jointedi_agents.kafka.reading import headers_for_replay, needed_headers
 from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
@@ -26,7 +26,7 @@ class DeadLetter:
     key: bytes | None
     # None if the dead-letter topic refused it as too large. It is then read from its origin.
     value: bytes | None
-    # Those of the record's own headers without which it cannot be read.
+    # What a replay sends with it: its origin, and those of its own headers without which it cannot be read.
     own_headers: list[tuple[str, bytes]] = field(default_factory=list)
 
     def headers(self) -> list[tuple[str, bytes]]:
@@ -83,6 +83,6 @@ def _from_origin(kafka: KafkaSettings, letter: DeadLetter) -> Message:
         consumer.seek(origin, letter.offset)
         record = next(until_end(consumer), None)
     if record and record.offset == letter.offset:
-        return record.key, record.value, needed_headers(record.headers)
+        return record.key, record.value, headers_for_replay(record)
     # Past its retention, an empty record stands in for it, which the agents skip.
     return None, b""

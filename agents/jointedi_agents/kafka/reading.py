@@ -1,5 +1,6 @@
 """Kafka's records as ours."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
@@ -9,7 +10,10 @@ from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.reader import PostReader, Reading
 from jointedi_core.records import Record, read_record
 
-_NEEDED_HEADERS = ("ce_", "content-type", "__value_schema_id")
+# Where and when a replayed record first arrived. Without it, a replay would pass for news after its post's delete.
+_ORIGIN_HEADER = "jointedi_origin"
+_ORIGIN = re.compile(rb"([\w.-]{1,249})/(\d{1,9})/(\d{1,18})/(-?\d{1,15})")
+_NEEDED_HEADERS = ("ce_", "content-type", "__value_schema_id", _ORIGIN_HEADER)
 
 
 class Incoming(Protocol):
@@ -25,8 +29,14 @@ class Incoming(Protocol):
 
 
 def needed_headers(headers: Iterable[tuple[str, bytes | None]]) -> list[tuple[str, bytes]]:
-    """CloudEvents' attributes, and a schema's id."""
+    """CloudEvents' attributes, a schema's id, and a replay's origin."""
     return [(name, value) for name, value in headers if value and name.startswith(_NEEDED_HEADERS)]
+
+
+def headers_for_replay(record: Incoming) -> list[tuple[str, bytes]]:
+    origin = f"{record.topic}/{record.partition}/{record.offset}/{record.timestamp}".encode()
+    # A record that fails again keeps its first origin.
+    return list(({_ORIGIN_HEADER: origin} | dict(needed_headers(record.headers))).items())
 
 
 def read_post(reader: PostReader, record: Incoming) -> Reading:
@@ -38,6 +48,8 @@ def read_post(reader: PostReader, record: Incoming) -> Reading:
         "timestamp": record.timestamp,
     }
     headers = dict(needed_headers(record.headers)) if record.headers else None
+    if headers and (origin := _ORIGIN.fullmatch(headers.get(_ORIGIN_HEADER, b""))):
+        source = dict(zip(source, [origin[1].decode(), *map(int, origin.groups()[1:])], strict=True))
     return reader.read_record(record.value, record.key, source, headers)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jointedi_agents.kafka.dead_letters import DeadLetter
 from jointedi_agents.kafka.outgoing import Outgoing, flag_record, retraction_record
-from jointedi_agents.kafka.reading import Incoming, needed_headers
+from jointedi_agents.kafka.reading import Incoming, headers_for_replay
 from jointedi_agents.kafka.settings import TopicSettings
 from jointedi_agents.kafka.topics import output_topics
 from jointedi_core.errors import JointEDIError
@@ -69,7 +69,7 @@ class Router:
 
     def _dead_letter(self, record: Incoming, reason: str, *, whole: bool = True) -> Outgoing:
         origin = record.topic, record.partition, record.offset
-        letter = DeadLetter(reason, *origin, record.key, record.value, needed_headers(record.headers))
+        letter = DeadLetter(reason, *origin, record.key, record.value, headers_for_replay(record))
         if not whole:
             letter = replace(letter, key=b"", value=None, own_headers=[])
         return Outgoing(self._topics.dead_topic, letter.key, letter.value, letter.headers())
