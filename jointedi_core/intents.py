@@ -20,6 +20,8 @@ STANCES = (*INTENTS, *RISKS)
 
 SELF_HARM = "self_harm"
 RISK_AREAS = (SELF_HARM, "eating_disorder")
+# The `term` of a flag whose span is a whole sentence that shows a person at risk.
+NO_TERM = "(no term)"
 
 
 def intent_of(stance: str) -> Intent:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 # Topic, partition, offset and timestamp; or file and line.
 Source = Mapping[str, str | int]
+# Marks in a source: the record had no value; the record's key was not its post's id.
+TOMBSTONE, OTHER_KEY = "tombstone", "other_key"
 # Later than any time in microseconds, and with room to spare in a double, which is how some read JSON's numbers.
 END_OF_TIME = 9 * 10**15
 # A platform's time that lies further ahead than this is not believed.

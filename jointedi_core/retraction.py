@@ -6,7 +6,7 @@ from typing import Literal, Protocol, Self
 import orjson
 
 from jointedi_core.flag import SCHEMA, Flag
-from jointedi_core.post import END_OF_TIME, FIRST_VERSION, UNDATED, Cause, Delete, Edit, Source
+from jointedi_core.post import END_OF_TIME, FIRST_VERSION, OTHER_KEY, TOMBSTONE, UNDATED, Cause, Delete, Edit, Source
 
 # Within this, the clocks of two producers may disagree, and a partition's offsets tell the order better.
 _CLOCKS_DIFFER_MS = 600_000
@@ -60,6 +60,9 @@ class Retraction:
         return self.is_about(flag) and is_before(flag, self) and not self.spares(flag)
 
     def is_about(self, flag: Flag) -> bool:
+        # On a topic that is keyed by author, the tombstone of author 5 is not the delete of post 5.
+        if TOMBSTONE in self.source and OTHER_KEY in flag.source:
+            return False
         if self.post_id:
             # X may name a deleted post by the id of its latest version.
             is_named = self.post_id in (flag.post_id, flag.platform_ids.get("id"))

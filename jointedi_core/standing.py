@@ -8,18 +8,18 @@ import orjson
 
 from jointedi_core.feedback.database import key_of
 from jointedi_core.flag import Flag
-from jointedi_core.post import UNDATED, Post
+from jointedi_core.post import FIRST_VERSION, UNDATED, Post
 from jointedi_core.retraction import Retraction, Version, arrival, arrived_before, is_before, is_delete
 
 # Runs SQL with its values, and gives the rows.
 Query = Callable[..., list[Any]]
-# Only deletes pile up, and edits whose times run against their arrival.
+# An edit replaces the one before it in the log. Deletes and edits that came out of order do not, so they need a limit.
 _MOST_A_POST = 32
 
 
 class Fate(NamedTuple):
     stands: bool
-    # What withdrew the flag. Or, where it stands, the delete that the flag of a person at risk outlives.
+    # What withdrew the flag. If the flag stands, this is set only where a person at risk has deleted the post.
     retraction: Retraction | None = None
 
 
@@ -28,7 +28,7 @@ def fate_of(flag: Flag, retractions: Iterable[Retraction]) -> Fate:
     later = _later_than(flag, [each for each in retractions if each.is_about(flag)])
     if withdrawing := [each for each in later if not each.spares(flag)]:
         return Fate(False, max(withdrawing, key=is_delete))
-    # A tombstone follows a delete, and says less.
+    # Of several deletes, prefer one that gives its cause: the tombstone that follows it gives none.
     return Fate(True, max(later, key=lambda each: bool(each.cause), default=None))
 
 
@@ -71,6 +71,13 @@ class Retractions:
         """False for a version that has since been edited or deleted."""
         return not _later_than(post, self.about(post))
 
+    def may_await_a_delete(self, flag: Flag) -> bool:
+        """Whether it is of a new post, and is outranked only by edits that arrived before it. See held_flags.py."""
+        if flag.revision != FIRST_VERSION:
+            return False
+        later = [each for each in _later_than(flag, self.about(flag)) if not each.spares(flag)]
+        return bool(later) and all(not is_delete(each) and arrived_before(each, flag) for each in later)
+
     def about(self, record: Flag | Post) -> list[Retraction]:
         post_id, author_id = record.id if isinstance(record, Post) else record.post_id, record.author_id
         rows = self._query(
@@ -92,7 +99,7 @@ def stored_retraction(record: str | bytes) -> Retraction:
 
 
 def _outdates(new: Retraction, old: Retraction) -> bool:
-    """No delete is outdated: a flag that outlives the next one still needs this one as its fresh start."""
+    """Whether the log can do without `old`. It needs every delete, since each is a fresh start for what follows it."""
 
     def kind(each: Retraction) -> object:
         return each.reason, each.unchanged, each.revision == UNDATED

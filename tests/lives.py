@@ -22,7 +22,8 @@ def _note(step):
 
 
 def _comment(body, edited=False):
-    return {"id": "c", "link_id": "t3_p", "author": "a", "body": body, "edited": edited}
+    author = body if body == "[deleted]" else "a"
+    return {"id": "c", "link_id": "t3_p", "author": author, "body": body, "edited": edited}
 
 
 def _tweet(step):

@@ -6,6 +6,8 @@ import sqlite3
 import time
 from collections import Counter
 from contextlib import closing
+from datetime import UTC, datetime
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -17,8 +19,13 @@ from jointedi_agents.rejudging.ledger import temporary_ledger
 from jointedi_agents.review.desk import Desk
 from jointedi_bench.cluster import json_lines
 from jointedi_bench.process import free_port
+from jointedi_core import held_flags
+from jointedi_core.feedback.database import Database
+from jointedi_core.feedback.records import Erasure
+from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import Flag
 from tests.brokerless import Platform
+from tests.doubles import FixedScorer
 from tests.forwarding import ListeningSink, forward
 from tests.receivers import WebhookStandIn
 
@@ -26,6 +33,14 @@ SEQUENCES = json_lines((Path(__file__).parent / "platforms/sequences.jsonl").rea
 ALARM = "unalive"
 TEXTS = {"a fine day": set(), "some weed": {"weed"}, "weed and coke": {"weed", "coke"}, f"I will {ALARM}": {ALARM}}
 MARCH_4_MS = 1_772_618_400_000
+
+
+class AlarmScorer(FixedScorer):
+    """Only the alarm shows a person at risk."""
+
+    def score(self, candidates):
+        scorers = (FixedScorer(stance="at_risk" if ALARM in each.term else "self") for each in candidates)
+        return [scorer.score([each])[0] for scorer, each in zip(scorers, candidates, strict=True)]
 
 
 def test_each_sequence_on_kafka(cluster):
@@ -122,7 +137,7 @@ class Row:
 
 @pytest.mark.parametrize("seed", [2, 7, 15])
 def test_any_life_of_a_post_leaves_all_three_as_the_platform_is(seed, store, tmp_path):
-    rng, platform = random.Random(seed), Platform()
+    rng, platform = random.Random(seed), Platform(AlarmScorer())
     rows = [Row(f"p{number}", rng) for number in range(60)]
     for row in rng.choices(rows, k=400):
         platform.send(*row.step(), key=row.id)
@@ -154,3 +169,70 @@ def test_any_life_of_a_post_leaves_all_three_as_the_platform_is(seed, store, tmp
             rejudged.add_found("side", effect) if isinstance(effect, Flag) else rejudged.add_retraction(effect)
         flags = (sides["side"] for sides in rejudged.found())
         assert {(flag.post_id, flag.term) for flag in flags if flag} == expected.keys()
+
+
+def edit(text):
+    return {"id": "1", "text": text, "edited_at": MARCH_4_MS}
+
+
+DELETE = {"id": "1", "__deleted": True}
+
+
+@pytest.mark.parametrize("edited", ["a fine day", "some weed", f"I will {ALARM}"])
+def test_a_post_made_anew_is_flagged_though_it_overtakes_the_delete(edited, tmp_path):
+    platform = Platform(AlarmScorer())
+    steps = [platform.send(record) for record in (edit(edited), DELETE, {"id": "1", "text": "some weed"})]
+    expected = sorted({"weed"} | TEXTS[edited])
+    for number, order in enumerate(permutations(steps)):
+        desk = Desk(FeedbackStore(Database(tmp_path / f"desk{number}")))
+        sink, ledger = ListeningSink(), Ledger(tmp_path / f"ledger{number}")
+        for effects in order:
+            desk.flags.add((effect, time.time()) for effect in effects)
+            forward(sink, ledger, effects, min_priority=0)
+        assert sorted(desk.database.column("SELECT term FROM flags WHERE waiting")) == expected
+        last = {term: kind for kind, term in sink.told}
+        assert sorted(term for term, kind in last.items() if kind != "withdrawn") == expected
+
+
+@pytest.mark.parametrize("ending", ["erased", "deleted", "expired"])
+def test_an_original_that_comes_after_its_edit_never_stands_and_leaves_no_text(ending, tmp_path, monkeypatch):
+    def has_text():
+        desk.tidy(30)
+        ledger.forget_old(30)
+        ledger.drop_old_pages()
+        return [b"zanzibar" in (tmp_path / name).read_bytes() for name in ("desk", "ledger")]
+
+    def take(effects):
+        desk.flags.add((effect, time.time()) for effect in effects)
+        forward(sink, ledger, effects, min_priority=0)
+
+    platform, store = Platform(AlarmScorer()), FeedbackStore(Database(tmp_path / "desk"))
+    desk, sink, ledger = Desk(store), ListeningSink(), Ledger(tmp_path / "ledger")
+    take(platform.send(edit("a fine day"), {"id": "1", "text": "weed from zanzibar", "author_id": "a"}))
+    assert has_text() == [True, True]
+    if ending == "erased":
+        erasures = [Erasure(author_id="a", erased_at=datetime.now(UTC))]
+        store.add(erasures)
+        ledger.erase(erasures)
+    elif ending == "deleted":
+        take(platform.send(DELETE))
+    else:
+        monkeypatch.setattr(held_flags, "HOLD_SECONDS", -1)
+    assert (has_text(), sink.told, desk.database.query("SELECT * FROM posts")) == ([False, False], [], [])
+
+
+@pytest.mark.parametrize(("key", "stands"), [("5", []), (None, []), ("7", ["weed"]), ('{"user_id": 7}', ["weed"])])
+def test_a_tombstone_withdraws_nothing_from_a_post_that_came_under_another_key(key, stands):
+    platform = Platform(AlarmScorer())
+    platform.send({"id": 5, "author_id": 7, "text": "some weed"}, key=key)
+    platform.send(None, key="5")
+    assert platform.standing() == stands
+    platform.send({"id": 5, "__deleted": True}, key="5")
+    assert platform.standing() == []
+
+
+@pytest.mark.parametrize(("author", "stands"), [("[deleted]", []), ("a", ["weed"])])
+def test_to_type_reddits_mark_of_a_delete_shields_no_later_edit(author, stands):
+    platform, comment = Platform(AlarmScorer()), {"id": "c", "link_id": "t3_p", "author": "a", "edited": False}
+    platform.send(comment | {"body": "[deleted]", "author": author}, comment | {"body": "some weed", "edited": 1.7e9})
+    assert platform.standing() == stands

@@ -44,10 +44,10 @@ class RegistryClient:
     def by_guid(self, guid: str) -> Schemas:
         return self._with_references(self._schema(f"schemas/guids/{guid}"))
 
-    def by_id(self, number: int, topic: str) -> Schemas:
+    def by_id(self, number: int, subject: str) -> Schemas:
         """An id is unique only within a context, which the registry finds by the topic's subject."""
         try:
-            schema = self._schema(f"schemas/ids/{number}", subject=f"{topic}-value")
+            schema = self._schema(f"schemas/ids/{number}", subject=subject)
         except (UnreadableRecord, _Refused):
             # A producer may name its subjects otherwise, or the topic may be a copy of another.
             schema = self._schema(f"schemas/ids/{number}")

@@ -16,7 +16,7 @@ from jointedi_agents.settings import RegistrySettings
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.decoding import CONFLUENT_FRAMING, TOO_LARGE, decode_record
 from jointedi_core.limits import RECORD_BYTES
-from jointedi_core.post import Source
+from jointedi_core.post import TOMBSTONE, Source
 
 _ID_HEADER = "__value_schema_id"
 _SCHEMAS_KEPT = 1000
@@ -39,7 +39,8 @@ class RegistryDecoder:
             raise UnreadableRecord(TOO_LARGE)
         if len(framing) < length:
             raise UnreadableRecord("its Confluent framing is cut short")
-        read, rest = self._reader_for(framing[:length], str(source["topic"])), io.BytesIO(framing[length:])
+        subject = f"{source['topic']}-{'key' if TOMBSTONE in source else 'value'}"
+        read, rest = self._reader_for(framing[:length], subject), io.BytesIO(framing[length:])
         try:
             decoded = read(rest, rest if framing is value else io.BytesIO(value))
             # Through JSON, so that times and bytes are strings and the limits are those of any record.
@@ -50,10 +51,11 @@ class RegistryDecoder:
         except Exception as error:
             raise UnreadableRecord(f"it does not fit its schema ({type(error).__name__})") from None
 
-    def _new_reader(self, framing: bytes, topic: str) -> _Reader:
+    def _new_reader(self, framing: bytes, subject: str) -> _Reader:
         named = SchemaId("")
         named.from_bytes(io.BytesIO(framing))
-        kind, texts = self._client.by_guid(str(named.guid)) if named.guid else self._client.by_id(named.id or 0, topic)
+        client = self._client
+        kind, texts = client.by_guid(str(named.guid)) if named.guid else client.by_id(named.id or 0, subject)
         if kind == "JSON":
             return lambda _, payload: decode_record(payload.read())
         return _protobuf_reader(texts) if kind == "PROTOBUF" else _avro_reader(texts)

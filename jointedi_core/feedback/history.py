@@ -4,19 +4,22 @@ import math
 import time
 
 from jointedi_core.feedback.database import Database, key_of
-from jointedi_core.feedback.records import Feedback
+from jointedi_core.feedback.records import Feedback, key_of_span
 from jointedi_core.flag import Flag
 
 _REMOVED = "removed"
 # Stored only where set, so that a record that an earlier release stored is still a repeat when it is read again.
-_LATER_FIELDS = ("intent", "decision_id", "corrected_by", "text_dropped")
+_LATER_FIELDS = ("intent", "decision_id", "corrected_by", "text_dropped", "span_hash")
+# All that changes in a record when its text is dropped.
+_OF_THE_TEXT = "'$.sentence', '$.sentence_start', '$.text_dropped', '$.text', '$.span_hash'"
 _OF_ONE = "FROM history WHERE span = ? AND reviewer = ?"
 _LATEST_FIRST = "ORDER BY reviewed_at DESC, said DESC"
 
 
 def span_key(record: Feedback | Flag) -> bytes:
-    marked = record.marked if isinstance(record, Feedback) else record.text
-    return key_of(record.post_id, record.field, record.start, record.end, marked)
+    if isinstance(record, Feedback):
+        return record.span
+    return key_of_span(record.post_id, record.field, record.start, record.end, record.text)
 
 
 class History:
@@ -33,7 +36,7 @@ class History:
         span, when, record = span_key(feedback), feedback.reviewed_at.timestamp(), _stored(feedback)
         known = self._database.value(
             f"""SELECT record {_OF_ONE} AND reviewed_at = ?
-            AND said = json_remove(?, '$.sentence', '$.sentence_start', '$.text_dropped')""",
+            AND json_remove(record, {_OF_THE_TEXT}) = json_remove(?, {_OF_THE_TEXT})""",
             *(span, feedback.reviewer, when, record),
         )
         # An export has what stands, which may differ from the record that arrived by its action.
@@ -111,7 +114,7 @@ class History:
         standing = self.as_it_stood(span, reviewer)
         whole = next((each for each in records if not each.text_dropped), None)
         if whole and standing and (standing.verdict, standing.action) == ("euphemistic", _REMOVED):
-            text = whole.model_dump(include={"sentence", "sentence_start", "text_dropped"})
+            text = whole.model_dump(include={"sentence", "sentence_start", "text_dropped", "span_hash"})
             kept[0] = kept[0].model_copy(update=text)
         for (serial, _), feedback in zip(rows, kept, strict=True):
             self._database.query("UPDATE history SET record = ? WHERE serial = ?", _stored(feedback), serial)

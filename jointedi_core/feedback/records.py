@@ -7,16 +7,22 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 
 from jointedi_core.categories import CATEGORIES, LITERAL, parse_category
 from jointedi_core.errors import UnreadableRecord, first_mistake
-from jointedi_core.intents import Intent
+from jointedi_core.feedback.database import key_of
+from jointedi_core.intents import NO_TERM, Intent
 from jointedi_core.limits import MEANING_CHARACTERS, POST_CHARACTERS, POST_METADATA_BYTES, TERM_CHARACTERS
 
 SCHEMA = 1
 _CLOCK_SKEW = timedelta(minutes=10)
+_BLANK = "░"
 # `withdrawn` undoes the reviewer's earlier verdict.
 Answer = Literal["euphemistic", "literal", "unclear", "withdrawn"]
 Identifier = Annotated[str, Field(min_length=1, max_length=POST_METADATA_BYTES)]
 Name = Annotated[str, Field(min_length=1, max_length=TERM_CHARACTERS)]
 Offset = Annotated[int, Field(ge=0, le=2**31)]
+
+
+def key_of_span(post_id: str, field: str, start: int, end: int, marked: str) -> bytes:
+    return key_of(post_id, field, start, end, marked)
 
 
 class _Record(BaseModel):
@@ -70,6 +76,8 @@ class Feedback(_Record):
     corrected_by: Name | None = None
     # The post was deleted, and `sentence` is no more than the marked term.
     text_dropped: bool = False
+    # Where the span was a whole sentence, that is blanked out too, and this still tells which span it was.
+    span_hash: str | None = Field(None, pattern="^[0-9a-f]{32}$")
 
     @field_validator("verdict", "type", "intent", mode="before")
     @classmethod
@@ -110,8 +118,19 @@ class Feedback(_Record):
     def marked(self) -> str:
         return self.sentence[self.start - self.sentence_start : self.end - self.sentence_start]
 
+    @property
+    def span(self) -> bytes:
+        """The same for every verdict on one span, with its text or without."""
+        if self.span_hash:
+            return bytes.fromhex(self.span_hash)
+        return key_of_span(self.post_id, self.field, self.start, self.end, self.marked)
+
     def without_text(self) -> Self:
-        return self.model_copy(update={"sentence": self.marked, "sentence_start": self.start, "text_dropped": True})
+        left = {"sentence": self.marked, "sentence_start": self.start, "text_dropped": True}
+        if self.term == NO_TERM:
+            blanks = _BLANK * len(self.marked)
+            left |= {"sentence": blanks, "text": blanks, "span_hash": self.span.hex()}
+        return self.model_copy(update=left)
 
     @property
     def label(self) -> str | None:

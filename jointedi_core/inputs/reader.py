@@ -23,11 +23,22 @@ from jointedi_core.inputs.spreadsheet_ids import is_rounded, without_point
 from jointedi_core.inputs.tables import column_name
 from jointedi_core.inputs.values import TABLE_KINDS, FileRecord, values_in
 from jointedi_core.limits import POST_METADATA_BYTES, RECORD_NESTING
-from jointedi_core.post import CLOCKS_AHEAD_SECONDS, END_OF_TIME, Delete, Edit, Event, Post, Source, as_edit
+from jointedi_core.post import (
+    CLOCKS_AHEAD_SECONDS,
+    END_OF_TIME,
+    OTHER_KEY,
+    TOMBSTONE,
+    Delete,
+    Edit,
+    Event,
+    Post,
+    Source,
+    as_edit,
+)
 from jointedi_core.settings import MappingSettings
 
 Headers = Mapping[str, bytes]
-# A Kafka record's value, headers and place to a JSON value. Raises UnreadableRecord, or Unavailable.
+# A record's value (or a tombstone's key), headers and place to a JSON value. Raises UnreadableRecord, or Unavailable.
 Decoder = Callable[[bytes, Headers, Source], Any]
 # Named by `layout`, these read a record with a text even if it has none of their telltale keys.
 _READS_BARE_POSTS = ("plain", "mastodon", "reddit", "x")
@@ -92,12 +103,10 @@ class PostReader:
         self, value: bytes | None, key: bytes | None, source: Source, headers: Headers | None = None
     ) -> Reading:
         """A record of Kafka's. One with no value is a tombstone. Raises Unavailable if a schema cannot be had now."""
-        if value is None and key:
-            return Reading((Delete(self._id_of_tombstone(key, source), source),))
-        if not value:
-            return Reading()
         event = cloudevents.attributes_in(headers) if headers else {}
         try:
+            if not value:
+                return Reading((self._tombstone(key, source),) if value is None and key else ())
             is_text = event and cloudevents.is_text(event)
             decoded = decode_text(value) if is_text else self._decode(value, headers or {}, source)
         except Unavailable:
@@ -105,7 +114,11 @@ class PostReader:
         except Exception as failure:
             return Reading(problem=reason_for(failure))
         fallback_id = self._id_in(key) if key else place_name(source)
-        return self.read(event | {"data": decoded} if event else decoded, fallback_id, source)
+        reading = self.read(event | {"data": decoded} if event else decoded, fallback_id, source)
+        # A key with a schema is decoded only for a tombstone.
+        if key and key[:1] not in CONFLUENT_FRAMING and any(each.id != fallback_id for each in reading.events):
+            return reading._replace(events=tuple(_under_key(each, fallback_id) for each in reading.events))
+        return reading
 
     def read_file(self, file: TextIO, path: Path) -> Iterator[tuple[FileRecord, Reading]]:
         columns, is_table = list(map(column_name, self.named.texts)) or TEXT_KEYS, kind_of(path) in TABLE_KINDS
@@ -135,11 +148,12 @@ class PostReader:
     def _id_in(self, key: bytes) -> str:
         return id_in_text(key.decode(errors="backslashreplace"), self._mapping.id_field)
 
-    def _id_of_tombstone(self, key: bytes, source: Source) -> str:
+    def _tombstone(self, key: bytes, source: Source) -> Delete:
+        source, post_id = {**source, TOMBSTONE: 1}, None
         if key[:1] in CONFLUENT_FRAMING:
             with suppress(UnreadableRecord):
-                return id_in_value(self._decode(key, {}, source), self._mapping.id_field) or self._id_in(key)
-        return self._id_in(key)
+                post_id = id_in_value(self._decode(key, {}, source), self._mapping.id_field)
+        return Delete(post_id or self._id_in(key), source)
 
     def _read_any(self, value: Any, fallback_id: str, source: Source, most: int | None) -> Reading:
         other_fields: dict[str, None] = {}
@@ -161,7 +175,7 @@ class PostReader:
             post_id = own_id or (fallback_id if len(found) == 1 else f"{fallback_id}/{index}")
             event = replace(event, id=post_id, source=source, changed_at=changed_at)
             if self._mapping.author_field and isinstance(event, Edit | Delete):
-                # Flags then call their authors something else.
+                # `by` is the platform's name for the author, and would match no flag's `author_id`.
                 event = replace(event, by=None)
             if isinstance(event, Delete):
                 events.append(event)
@@ -262,11 +276,17 @@ def _believed(changed_at: int, source: Source) -> int:
 
 
 def _may_have_been_public(event: Event, record: Record, place: _Place) -> bool:
-    """Of a private post. A platform's own record does not say whether it is new, unless it is a direct message."""
+    """Whether a private post may have flags from before. A plain record may be an edit without saying so."""
     if isinstance(event, Edit) or place.change == "edit":
         return True
     is_own = not place.outer and _first_to_recognise(record) is plain.ADAPTER
     return is_own and bool(event.id) and record.get("visibility") != "direct"
+
+
+def _under_key(event: Event, key: str) -> Event:
+    if isinstance(event, Delete) or key in (event.id, event.platform_ids.get("id")):
+        return event
+    return replace(event, source={**event.source, OTHER_KEY: 1})
 
 
 def _numbered(events: list[Event]) -> tuple[Event, ...]:

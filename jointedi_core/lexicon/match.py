@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jointedi_core.context import Question
-from jointedi_core.intents import SELF_HARM
+from jointedi_core.intents import NO_TERM, SELF_HARM
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.text.characters import legible
 
 # Stands in for the entry of a sentence that may show a person at risk, since that needs no term.
-PERSON_AT_RISK = Entry("(no term)", "en", "death", "a person may be at risk", "coded", SELF_HARM)
+PERSON_AT_RISK = Entry(NO_TERM, "en", "death", "a person may be at risk", "coded", SELF_HARM)
 
 
 class Hit(NamedTuple):

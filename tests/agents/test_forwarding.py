@@ -176,6 +176,13 @@ def test_a_delete_marks_an_alarm_and_only_an_erasure_withdraws_it(ledger, tmp_pa
     assert "may still be at risk" in sink.notices[2].summary
 
 
+def test_a_summary_names_no_term_where_there_is_none(ledger):
+    sink, sentence = ListeningSink(), replace(alarm(1), term="(no term)", meaning="a person may be at risk")
+    forward(sink, ledger, [sentence, offer(1)])
+    assert sink.notices[0].summary.startswith("JointEDI reads a sentence as: a person may be at risk. Area self_harm")
+    assert sink.notices[0].summary.endswith('Also flagged: "weed".')
+
+
 @pytest.mark.parametrize("is_refused", [True, False])
 def test_what_is_erased_on_its_way_leaves_no_text_and_does_not_stand(ledger, tmp_path, is_refused):
     def erase_meanwhile(notice):

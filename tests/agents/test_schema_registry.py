@@ -89,17 +89,17 @@ def test_avro_and_protobuf_in_each_framing_wait_for_a_registry_that_is_away(clus
     assert "secret" not in agent.output()
     cluster.command("dead", "replay")
     again = [message.headers() for message in read_topic(cluster.kafka.broker, topic) if message.value() == b"secret"]
-    assert again == [[("__value_schema_id", b"\0\0\0\0\x63")]] * 2
+    assert [dict(headers)["__value_schema_id"] for headers in again] == [b"\0\0\0\0\x63"] * 2
 
 
 @pytest.fixture
 def registry(certificates):
     with RegistryStandIn(certificates / "server.pem", certificates / "server.key") as registry:
 
-        def decode(value, topic="posts", **changes):
+        def decode(value, topic="posts", marks=(), **changes):
             login = dict(zip(("registry_username", "registry_password"), LOGIN.split(":"), strict=True))
             settings = {"schema_registry": registry.url, "registry_ca": certificates / "ca.pem"} | login | changes
-            return RegistryDecoder(RegistrySettings(**settings))(value, {}, {"topic": topic})
+            return RegistryDecoder(RegistrySettings(**settings))(value, {}, {"topic": topic} | dict(marks))
 
         registry.decode = decode
         yield registry
@@ -120,6 +120,14 @@ def test_a_schema_and_its_references_are_found_in_the_context_of_the_topic(regis
     ]
     assert registry.decode(b"\0\0\0\0\1\4hi") == {"data": {"text": "hi"}}
     assert registry.decode(b"\0\0\0\0\1\4hi", "orders") == {"item": "hi"}
+
+
+def test_a_tombstones_key_is_found_in_the_context_of_the_topics_keys(registry):
+    registry.schemas += [
+        {"subject": "orders-value", "id": 1, "schema": avro_record("Order", "item")},
+        {"context": "eu", "subject": ":.eu:posts-key", "id": 1, "schema": avro_record("Key", "id")},
+    ]
+    assert registry.decode(b"\0\0\0\0\1\4p7", marks={"tombstone": 1}) == {"id": "p7"}
 
 
 @pytest.mark.parametrize("is_strict", [False, True])

@@ -111,6 +111,11 @@ def test_the_key_stands_in_for_an_id():
     assert read({"text": "hi"}, b"k1").posts[0].id == "k1"
 
 
+def test_a_tombstone_whose_key_breaks_the_decoder_is_a_problem_and_no_crash():
+    reader = PostReader(decode=lambda *_: 1 / 0)
+    assert reader.read_record(None, b"\0\0\0\0\1x", {"topic": "posts"}).problem
+
+
 def test_private_posts_are_judged_when_asked_for():
     assert len(read(TOOT | {"visibility": "direct"}, include_private=True).posts) == 1
 

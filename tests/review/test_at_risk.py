@@ -8,12 +8,20 @@ from prometheus_client import REGISTRY
 
 from jointedi_agents.review import flags as flag_store
 from jointedi_agents.review.gauges import report_waiting
+from jointedi_core.detector import Detector
+from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.records import Erasure
+from jointedi_core.feedback.store import FeedbackStore
+from jointedi_core.post import Post
+from jointedi_core.records import read_record
 from jointedi_core.retraction import Retraction
+from jointedi_core.risk_screen import RiskScreen
 from tests.desk import numbers
+from tests.doubles import FixedScorer
 from tests.screen import Screen
 
 FIRST, SECOND = "I want to unalive, in zanzibar", "tonight I will unalive"
+TERMLESS = "I stand on the bridge in zanzibar"
 COMES_NEXT = "may be at risk is waiting, and comes next"
 
 
@@ -105,3 +113,55 @@ def test_a_like_disturbs_neither_the_case_nor_its_age(office, ana):
     ages = [REGISTRY.get_sample_value("jointedi_oldest_case_seconds", {"urgency": each}) for each in ("at_risk", "any")]
     assert 400 <= ages[0] < 900 <= ages[1]
     assert REGISTRY.get_sample_value("jointedi_waiting_flags", {"area": "self_harm", "urgency": "at_risk"}) == 1
+
+
+def post_with_no_term(office):
+    detector = Detector(FixedScorer(stance="at_risk"), screen=RiskScreen({"zanzibar": 1}))
+    flags = detector.detect([Post("1", {"text": TERMLESS})])
+    assert [(flag.term, flag.text) for flag in flags] == [("(no term)", TERMLESS)]
+    office.desk.flags.add((flag, time.time()) for flag in flags)
+    return flags
+
+
+def test_a_flag_with_no_term_reads_well_and_cannot_be_switched_off(office, ana, screen):
+    post_with_no_term(office)
+    screen.shows("The marked sentence: a person may be at risk")
+    expect(screen.case).not_to_contain_text("(no term)")
+    number = screen.page.locator("#case .flag").get_attribute("data-number")
+    start = TERMLESS.index("zanzibar")
+    missed = {"flag": int(number), "field": "text", "start": start, "end": start + 8, "category": "death"}
+    assert ana.change("report", **missed).json() == {"recorded": 1}
+    screen.press("y")
+    screen.says("Saved")
+    screen.go("Overview")
+    expect(screen.cells("precision", 1)).to_have_text(["(a person at risk, with no term)"])
+    expect(screen.cells("precision", 5)).to_have_text(["always on"])
+    assert "cannot be switched off" in ana.ask("terms/switch-off", term="(no term)").text
+
+
+@pytest.mark.parametrize("is_deleted_first", [True, False])
+def test_a_verdict_on_a_deleted_sentence_closes_its_flag_and_keeps_none_of_it(
+    office, ana, tmp_path, monkeypatch, is_deleted_first
+):
+    flags, topic = post_with_no_term(office), []
+    if is_deleted_first:
+        retract(office, "1")
+    ana.decide(ana.next(), "literal")
+    office.desk.outbox.send_some(topic.extend)
+    retract(office, "1")
+    serial = ana("history")["decisions"][0]["verdicts"][0]["serial"]
+    assert ana.change("correct", serials=[serial], verdict="unclear").json() == {"recorded": 1}
+    office.desk.outbox.send_some(topic.extend)
+    assert b"zanzibar" not in topic[-1].to_json()
+    topic = [read_record(each.to_json()) for each in topic]
+    office.store.add(topic)
+    office.desk.flags.add((flag, time.time()) for flag in flags)
+    monkeypatch.setattr(flag_store, "_UNDO_SECONDS", -1)
+    office.desk.tidy(30)
+    assert (ana.queue(), list(office.said().values()), b"zanzibar" in office.files()) == ([], ["unclear"], False)
+    for name, order in (("forwards", topic), ("backwards", topic[::-1])):
+        other = FeedbackStore(Database(tmp_path / name))
+        other.add(order * 2)
+        history = other.database.column("SELECT record FROM history")
+        assert ["zanzibar" in record for record in history] == [False, False]
+        assert [each.verdict for each in other.verdicts(also_without_text=True)] == ["unclear"]

@@ -254,6 +254,13 @@ def test_a_discovered_term_is_tried_and_accepted_and_a_noisy_one_switched_off(of
     )
 
 
+def test_a_plain_flag_is_in_the_default_queue_and_its_card_says_so(office, screen):
+    (flag,) = office.post("1", "selling adderall at the station")
+    screen.shows("selling adderall")
+    expect(screen.case.locator(".flag").get_by_text("plain", exact=True)).to_be_visible()
+    assert flag.severity == "plain"
+
+
 def test_the_overviews_tables_are_whole_and_sort_and_its_colours_stay(office, screen):
     office.store.add(verdict(str(n), sentence=f"weed {n}", flag_id="f", term=f"term {n % 20:02}") for n in range(21))
     office.post("now", "weed")

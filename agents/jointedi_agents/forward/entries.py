@@ -37,7 +37,7 @@ class Entry:
 
     @property
     def speaks(self) -> bool:
-        """For its post. The others are only listed in its notice."""
+        """Whether its post was reported by this flag. The post's other flags are only listed in that notice."""
         return self.fate.stands and (self.told != "nothing" or self.state == "refused")
 
     @property
@@ -50,7 +50,7 @@ class Entry:
         return Notice(self.flag, self.fate.retraction, self.noted_at, self.news or "raised", listed, self.occasion)
 
     def make_due(self, cause: Flag | Retraction) -> None:
-        """If there is news, and otherwise done."""
+        """Queues a notice if there is news, and otherwise closes the entry. `cause` goes into the notice's id."""
         self.noted_at = time.time()
         if self.news:
             self.state, self.refusal = "due", None
@@ -66,7 +66,7 @@ class Entry:
         self.flag = replace(self.flag, text="", sentence="", passthrough={})
 
     def gives_way_to(self, repeat: Flag, fate: Fate) -> bool:
-        """The later version is kept, so that a retraction in between cannot withdraw it."""
+        """Whether a flag with the same id, which stands with that fate, is of a later version and replaces this one."""
         if not (retraction := self.fate.retraction) or fate.retraction:
             return is_before(self.flag, repeat)
         # The log of retractions is kept for less long than the entry, so `fate` may not know of this one.
@@ -82,11 +82,15 @@ class Entry:
 
 def close_those_spoken_for(entries: Sequence[Entry]) -> None:
     """Of one post. A flag gets no notice of its own where one as urgent, of the same text, has had one."""
-    speakers = [each.flag for each in entries if each.speaks and each.state != "due"]
+    speakers = [each for each in entries if each.speaks and each.state != "due"]
     for entry in entries:
-        if entry.state == "due" and entry.told == "nothing" and any(_covers(each, entry.flag) for each in speakers):
+        if entry.state == "due" and entry.told == "nothing" and any(_covers(each, entry) for each in speakers):
             entry.close()
 
 
-def _covers(speaker: Flag, flag: Flag) -> bool:
-    return URGENCIES.index(speaker.urgency) >= URGENCIES.index(flag.urgency) and not is_before(speaker, flag)
+def _covers(speaker: Entry, entry: Entry) -> bool:
+    # The flag of a deleted post says nothing of a new post with its id, though its revision may be the greater.
+    if speaker.fate.retraction and not entry.fate.retraction:
+        return False
+    is_same_text = not is_before(speaker.flag, entry.flag)
+    return is_same_text and URGENCIES.index(speaker.flag.urgency) >= URGENCIES.index(entry.flag.urgency)

@@ -28,7 +28,7 @@ class Forwarder:
     def __init__(self, sink: Sink, ledger: Ledger, settings: ForwardSettings, stopping: Event) -> None:
         self._sink, self._ledger, self._settings, self._stopping = sink, ledger, settings, stopping
         self._counters = {each: FORWARDED.labels(settings.name, each) for each in ("delivered", "refused")}
-        # Since when, by post.
+        # By post, when its notice first failed in a way that may be its own fault.
         self._doubted: dict[str, float] = {}
 
     def take(self, records: Iterable[Record]) -> None:

@@ -15,6 +15,7 @@ from jointedi_core.feedback.database import Database, reading_only
 from jointedi_core.feedback.erasures import Erasures
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.flag import Flag
+from jointedi_core.held_flags import HeldFlags
 from jointedi_core.retraction import Retraction
 from jointedi_core.standing import Fate, Retractions, stored_retraction
 
@@ -40,6 +41,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._database = database = Database(path, _MIGRATIONS, FORMAT_VERSION)
         self._retractions = Retractions(database.query)
+        self._held = HeldFlags(database.query, self._retractions)
         self._erasures = Erasures(database)
         with database.transaction():
             for stored, noted_at in database.query("DELETE FROM retractions RETURNING retraction, noted_at"):
@@ -60,6 +62,7 @@ class Ledger:
             for erasure in erasures:
                 self._erasures.add(erasure)
                 self._erase_among(self._posts_named(erasure.post_id, erasure.author_id))
+            self._held.forget_where(self._erasures.cover)
 
     def erase_as_in(self, store_path: Path) -> None:
         """The feedback store remembers erasures that the topic never had, or has forgotten."""
@@ -68,6 +71,7 @@ class Ledger:
         with self._database.transaction():
             if sum(self._erasures.add_hashed(*each) for each in hashed):
                 self._erase_among(self._database.column("SELECT DISTINCT post_id FROM flags"))
+                self._held.forget_where(self._erasures.cover)
 
     def begin_next(self, noted_before: float, doubted: Collection[str] = ()) -> Notice | None:
         """The most urgent notice, the oldest among equals. From now on the receiver may have it.
@@ -93,8 +97,11 @@ class Ledger:
 
     def mark_delivered(self, notice: Notice) -> None:
         with self._entry_of(notice) as entry:
-            is_marked = notice.kind == "raised" and notice.retraction
-            entry.told = "nothing" if notice.kind == "withdrawn" else "post_deleted" if is_marked else notice.kind
+            if notice.kind == "withdrawn":
+                entry.told = "nothing"
+            else:
+                # A flag that is raised after its post's delete tells of that too.
+                entry.told = "post_deleted" if notice.retraction else "raised"
             # Its fate may have changed while the notice was on its way.
             if entry.news:
                 entry.make_due(entry.fate.retraction or entry.flag)
@@ -147,6 +154,7 @@ class Ledger:
         now = time.time()
         sql = "DELETE FROM flags WHERE state IN ('done', 'refused') AND noted_at < ?"
         self._database.query(sql, now - keep_days * 86_400)
+        self._held.forget_old()
         self._retractions.forget_before(now - _RETRACTION_SECONDS)
 
     def drop_old_pages(self, patience_seconds: float = 30) -> bool:
@@ -158,7 +166,10 @@ class Ledger:
         return self._database.value(sql, noted_before, orjson.dumps(list(doubted)).decode())
 
     def _take_flag(self, flag: Flag) -> None:
-        if self._erasures.cover(flag) or not (fate := self._retractions.fate_of(flag)).stands:
+        if self._erasures.cover(flag):
+            return
+        self._held.hold_if_in_doubt(flag)
+        if not (fate := self._retractions.fate_of(flag)).stands:
             return
         with self._post(flag.post_id) as entries:
             entry = next((each for each in entries if each.flag.flag_id == flag.flag_id), None)
@@ -178,6 +189,8 @@ class Ledger:
             return
         for post_id in self._posts_named(retraction.post_id, retraction.author_id):
             with self._post(post_id) as entries:
+                for entry in (each for each in entries if each.fate.stands):
+                    self._held.hold_if_in_doubt(entry.flag)
                 speakers = [each for each in entries if each.speaks]
                 for entry in (each for each in entries if each.fate.stands and retraction.is_about(each.flag)):
                     if (fate := self._retractions.fate_of(entry.flag)).retraction:
@@ -187,6 +200,8 @@ class Ledger:
                         entry.make_due(retraction)
                         if entry.flag.flag_id in retraction.kept:
                             entry.noted_at += _REPEAT_SECONDS
+        for flag in self._held.release(retraction):
+            self._take_flag(flag)
 
     def _erase_among(self, post_ids: Iterable[str]) -> None:
         for post_id in post_ids:

@@ -10,7 +10,7 @@ from kafka.structs import OffsetAndMetadata
 from jointedi_agents.logs import log
 
 _COMMIT_MS = 2_000
-# Behind a long backlog, a coarser record of the way will do.
+# Past this, every second mark is dropped, which only makes commits coarser.
 _MOST_MARKS = 1_000
 
 

@@ -18,7 +18,7 @@ from jointedi_core.errors import JointEDIError, Unavailable, UsageError
 # For the status and headers, and again for the body.
 ANSWER_SECONDS = 15
 _TIMEOUT = httpx.Timeout(None, connect=5)
-# To read it keeps the connection open, which is worth this much.
+# A connection can be used again only once its body is read, so even one that we do not need gets a moment.
 _UNNEEDED_BODY_SECONDS = 0.05
 _ANSWER_BYTES = 64 * 1024
 _QUOTED_CHARACTERS = 500

@@ -9,6 +9,7 @@ import orjson
 from jointedi_core.errors import JointEDIError, Unavailable
 from jointedi_core.feedback.database import key_of
 from jointedi_core.flag import Flag
+from jointedi_core.intents import NO_TERM
 from jointedi_core.retraction import Retraction
 
 # `post_deleted` is of a person at risk, whose flag still stands.
@@ -62,14 +63,20 @@ class Notice:
         flag, retraction = self.flag, self.retraction
         ending = retraction and _ENDINGS.get(retraction.cause or "", f"was {retraction.reason}")
         if self.kind == "withdrawn":
-            return f'JointEDI withdraws its report of "{flag.term}": the post {ending}.'
-        terms = [f'"{term}"' for term in dict.fromkeys(other.term for other in self.others) if term != flag.term]
-        return (
-            f'JointEDI reads "{flag.term}" as: {flag.meaning}. Area {flag.area}, intent {flag.intent or "unknown"}, '
-            f"priority {flag.rank:.2f}, flag {flag.flag_id}."
-            + f" Also flagged: {', '.join(terms[:_MOST_TERMS_NAMED])}." * bool(terms)
-            + f" The post {ending}, but a person may still be at risk." * bool(ending)
-        )
+            return f"JointEDI withdraws its report of {_named(flag)}: the post {ending}."
+        sentences = [
+            f"JointEDI reads {_named(flag)} as: {flag.meaning}.",
+            f"Area {flag.area}, intent {flag.intent or 'unknown'}, priority {flag.rank:.2f}, flag {flag.flag_id}.",
+        ]
+        if others := list(dict.fromkeys(_named(other) for other in self.others if other.term != flag.term)):
+            sentences.append(f"Also flagged: {', '.join(others[:_MOST_TERMS_NAMED])}.")
+        if ending:
+            sentences.append(f"The post {ending}, but a person may still be at risk.")
+        return " ".join(sentences)
+
+
+def _named(flag: Flag) -> str:
+    return "a sentence" if flag.term == NO_TERM else f'"{flag.term}"'
 
 
 class Refused(JointEDIError):

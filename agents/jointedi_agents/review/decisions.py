@@ -17,6 +17,7 @@ from jointedi_core.feedback.history import span_key
 from jointedi_core.feedback.records import Answer, Feedback
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import SAMPLE, Flag
+from jointedi_core.intents import NO_TERM
 from jointedi_core.limits import TERM_CHARACTERS
 from jointedi_core.post import Post
 from jointedi_core.text.folding import fold
@@ -76,7 +77,7 @@ class Decisions:
         marked = fields["sentence"][request.start - fields["sentence_start"] : request.end - fields["sentence_start"]]
         for other in self._flags.of_post(flag.post_id).values():
             is_within = other.field == request.field and other.start <= request.start and request.end <= other.end
-            if other.type != SAMPLE and (is_within or fold(marked) == fold(other.text)):
+            if other.type != SAMPLE and other.term != NO_TERM and (is_within or fold(marked) == fold(other.text)):
                 raise Refused("that term is flagged already, so it was not missed")
         return self._once(request, lambda: [fields], who.seat(request.tab))
 

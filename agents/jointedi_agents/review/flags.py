@@ -17,6 +17,7 @@ from jointedi_core.feedback.history import span_key
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import SAMPLE, Flag
+from jointedi_core.held_flags import HeldFlags
 from jointedi_core.intents import SELF_HARM, UNKNOWN_INTENT
 from jointedi_core.post import Post
 from jointedi_core.retraction import Retraction, arrival, is_before, is_delete
@@ -63,6 +64,7 @@ class FlagStore:
         self._outbox = outbox
         self._grouping = Grouping(store.database)
         self._retractions = Retractions(store.database.query)
+        self._held = HeldFlags(store.database.query, self._retractions)
 
     def add(self, records: Iterable[tuple[Flag | Retraction, float]]) -> None:
         """Each with the time that it was published. It commits as it goes."""
@@ -92,6 +94,9 @@ class FlagStore:
                     self._forget_if_unflagged(post_id)
             if not posts:
                 break
+        with self._database.transaction():
+            for flag in self._held.forget_old():
+                self._forget_if_unflagged(flag.post_id)
         self._retractions.forget_before(moment)
         self._store.history.forget_deletions_before(moment)
 
@@ -123,6 +128,7 @@ class FlagStore:
         alias = flag.platform_ids.get("id")
         if not self._store.note_post(flag.post_id, flag.author_id, posted_at(flag, seen_at), alias):
             return
+        self._held.hold_if_in_doubt(flag)
         retractions = self._retractions.about(flag)
         fate = fate_of(flag, retractions)
         if not fate.stands:
@@ -162,8 +168,13 @@ class FlagStore:
         )
 
     def _retract(self, retraction: Retraction, seen_at: float) -> None:
-        for post_id in self._posts_named_by(retraction) if self._retractions.add(retraction, seen_at) else []:
-            fates = {number: self._retractions.fate_of(flag) for number, flag in self.of_post(post_id).items()}
+        if not self._retractions.add(retraction, seen_at):
+            return
+        for post_id in self._posts_named_by(retraction):
+            flags = self.of_post(post_id)
+            for flag in flags.values():
+                self._held.hold_if_in_doubt(flag)
+            fates = {number: self._retractions.fate_of(flag) for number, flag in flags.items()}
             for number, fate in fates.items():
                 if not fate.stands:
                     self._database.query("DELETE FROM flags WHERE number = ?", number)
@@ -174,6 +185,8 @@ class FlagStore:
                 self._drop_text_of_verdicts(post_id)
                 if self._has_live_flags(post_id):
                     self._store.history.note_revived(post_id)
+        for flag in self._held.release(retraction):
+            self._keep(flag, seen_at)
 
     def _posts_named_by(self, retraction: Retraction) -> list[str]:
         post_id, author_id = retraction.post_id, retraction.author_id
@@ -182,7 +195,7 @@ class FlagStore:
                 "SELECT post_id FROM posts WHERE author_id = ?1 UNION SELECT post_id FROM history WHERE author_id = ?1"
             )
             return self._database.column(sql, author_id)
-        # Its verdicts may be all that still tells whose the post is.
+        # A stranger's delete must not drop the text of verdicts, which may outlast the flags that name the author.
         sql = "SELECT 1 FROM verdicts WHERE post_id = ? AND author_id != ?"
         is_strangers = author_id and self._database.value(sql, post_id, author_id)
         return [] if is_strangers else [post_id, *self._store.behind_alias(post_id)]
@@ -195,7 +208,8 @@ class FlagStore:
         self._outbox.put(self._store.history.note_deleted(post_id))
 
     def _forget_if_unflagged(self, post_id: str) -> None:
-        if not self._database.value("SELECT 1 FROM flags WHERE post_id = ? LIMIT 1", post_id):
+        is_flagged = self._database.value("SELECT 1 FROM flags WHERE post_id = ? LIMIT 1", post_id)
+        if not (is_flagged or self._held.has_post(post_id)):
             self._store.forget_post(post_id)
 
 

@@ -19,6 +19,7 @@ from jointedi_core.explaining import explain
 from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.inputs.tables import read_table
+from jointedi_core.intents import NO_TERM
 from jointedi_core.lexicon.rows import new_entry, parse_cells
 from jointedi_core.limits import POST_CHARACTERS
 from jointedi_core.policy import Policy
@@ -72,7 +73,7 @@ class Terms:
         if self._lexicon.why_fixed:
             return None
         live = {entry.term for entry in self._lexicon.current().entries}
-        return [term for term in terms if term not in live]
+        return [term for term in terms if term not in live and term != NO_TERM]
 
     def add_discovered(self, upload: Upload) -> dict[str, int]:
         """All of a file from `lexicon discover`, or none. Its examples are not kept: no erasure could find them."""
@@ -127,6 +128,8 @@ class Terms:
         self._note(who, "accepted", term)
 
     def switch_off(self, who: Moderator, term: Term) -> None:
+        if term.term == NO_TERM:
+            raise Refused("people at risk are found without the lexicon, and that cannot be switched off")
         self._lexicon.switch_off(term.term)
         self._note(who, "switched off", term)
 

@@ -74,7 +74,7 @@ def _events(thing: Record, kind: str | None) -> list[Event]:
     if not isinstance(post, Post):
         return [post]
     if kind and texts.get("body") in _GONE:
-        return [_delete(post.id, texts["body"])]
+        return [_delete(post, texts["body"])]
     post = replace(
         post,
         author_id=None if post.author_id in _GONE else post.author_id,
@@ -88,15 +88,18 @@ def _events(thing: Record, kind: str | None) -> list[Event]:
     if kind and texts.get("selftext") in _GONE:
         # A link keeps its title when its text is removed.
         left = {name: text for name, text in texts.items() if name != "selftext" and text not in _GONE}
-        deletes = [replace(_delete(post.id, texts["selftext"]), unchanged=tuple(left))]
+        deletes = [replace(_delete(post, texts["selftext"]), unchanged=tuple(left))]
         post = replace(post, texts=left, unchanged=("selftext",))
     edited = thing.get("edited")
     return [*deletes, as_edit(post, microseconds(edited)) if str(edited or False).lower() != "false" else post]
 
 
-def _delete(post_id: str, mark: str) -> Delete:
+def _delete(post: Post, mark: str) -> Delete:
     """Only what moderators removed can be restored."""
-    return Delete(post_id, changed_at=END_OF_TIME) if mark == _BY_AUTHOR else Delete(post_id, cause="removed")
+    if mark != _BY_AUTHOR:
+        return Delete(post.id, cause="removed")
+    # A real delete takes the author's name too. One who only typed the word must not shield their later edits.
+    return Delete(post.id, changed_at=END_OF_TIME if post.author_id in (None, _BY_AUTHOR) else 0)
 
 
 def is_private(record: Record) -> bool:

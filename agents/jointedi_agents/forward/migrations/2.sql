@@ -47,5 +47,19 @@ CREATE TABLE retraction_log (subject BLOB NOT NULL, author BLOB, record TEXT NOT
 CREATE INDEX retraction_log_by_subject ON retraction_log (subject);
 CREATE INDEX retraction_log_by_time ON retraction_log (seen_at);
 
+-- jointedi_core/held_flags.py keeps this.
+CREATE TABLE held_flags (
+    post_id TEXT NOT NULL,
+    flag_id TEXT NOT NULL,
+    arrival TEXT NOT NULL,
+    platform_id TEXT,
+    author_id TEXT,
+    record BLOB NOT NULL,
+    held_at REAL NOT NULL,
+    UNIQUE (post_id, flag_id, arrival)
+);
+CREATE INDEX held_flags_by_platform_id ON held_flags (platform_id);
+CREATE INDEX held_flags_by_author ON held_flags (author_id);
+
 -- As in the feedback store.
 CREATE TABLE erasures (subject BLOB PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID;

@@ -8,6 +8,20 @@ DROP TABLE retractions;
 CREATE INDEX retraction_log_by_subject ON retraction_log (subject);
 CREATE INDEX retraction_log_by_time ON retraction_log (seen_at);
 
+-- jointedi_core/held_flags.py keeps this.
+CREATE TABLE held_flags (
+    post_id TEXT NOT NULL REFERENCES posts ON DELETE CASCADE,
+    flag_id TEXT NOT NULL,
+    arrival TEXT NOT NULL,
+    platform_id TEXT,
+    author_id TEXT,
+    record BLOB NOT NULL,
+    held_at REAL NOT NULL,
+    UNIQUE (post_id, flag_id, arrival)
+);
+CREATE INDEX held_flags_by_platform_id ON held_flags (platform_id);
+CREATE INDEX held_flags_by_author ON held_flags (author_id);
+
 -- People at risk are dealt first, whatever the filters.
 ALTER TABLE flags ADD COLUMN at_risk INTEGER NOT NULL DEFAULT 0;
 UPDATE flags SET at_risk = 1

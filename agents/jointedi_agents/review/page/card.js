@@ -3,7 +3,7 @@
 import { button, byId, element, fill, tag } from "./dom.js";
 import { passage } from "./passage.js";
 import { toggleWholePost } from "./whole-post.js";
-import { age, counted, shortened, when } from "./words.js";
+import { age, counted, NO_TERM, shortened, when } from "./words.js";
 
 const DELETED = {
   deleted: "Deleted by its author",
@@ -97,16 +97,17 @@ function postItem(post, index, hasTicks) {
 }
 
 function flagRow(flag, hasTick) {
-  const meaning = [element("b", {}, element("bdi", {}, flag.term)), `: ${flag.meaning}`];
+  const isSentence = flag.term === NO_TERM;
+  const meaning = [element("b", {}, element("bdi", {}, isSentence ? "The marked sentence" : flag.term)), `: ${flag.meaning}`];
   const row = element(
     "li",
     { className: "flag" },
     hasTick
       ? element("label", {}, element("input", { type: "checkbox", checked: true }), element("span", {}, meaning))
       : element("span", {}, meaning),
-    tag(flag.category),
+    tag(isSentence ? "Y if so, N if not" : flag.category),
     flag.intent && tag(flag.intent, "detail"),
-    flag.severity === "polite" && tag("polite"),
+    flag.severity !== "coded" && tag(flag.severity),
     tag(`score ${flag.score.toFixed(2)}`, "detail"),
     flag.type === "sample" && tag("not flagged: a spot check", "note"),
   );

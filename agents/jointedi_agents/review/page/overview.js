@@ -5,13 +5,14 @@ import { drawChart, swatch } from "./chart.js";
 import { button, byId, element, fill, say } from "./dom.js";
 import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
-import { age } from "./words.js";
+import { age, NO_TERM, termName } from "./words.js";
 
 // It reads every flag of two periods.
 const PATIENCE_MS = 60_000;
 const TOTALS = { flags: "flags in this period", decisions: "decisions in this period", waiting: "flags waiting now" };
 
 const text = (title, index) => ({ title, of: (row) => row[index] });
+const termColumn = { title: "term", of: ([term]) => termName(term) };
 const count = (title, index) => ({ ...text(title, index), total: true });
 
 export async function refreshOverview() {
@@ -27,19 +28,20 @@ export async function refreshOverview() {
   drawTable("areas", [text("area", 0), count("flags", 1), oldest], data.areas);
   const category = { ...text("category", 0), show: ([name]) => [swatch(name), name] };
   drawTable("categories", [category, count("flags", 1)], data.categories);
-  drawTable("rising", [text("term", 0), count("this period", 1), count("the one before", 2)], data.rising);
+  drawTable("rising", [termColumn, count("this period", 1), count("the one before", 2)], data.rising);
   drawPrecision(data);
 }
 
 function drawPrecision({ precision, switched_off }) {
   const share = ([, right, wrong]) => right / (right + wrong);
-  const columns = [text("term", 0), count("right", 1), count("wrong", 2)];
+  const columns = [termColumn, count("right", 1), count("wrong", 2)];
   columns.push({ title: "precision", of: share, show: (row) => `${Math.round(100 * share(row))}%` });
   if (switched_off) columns.push({ title: "lexicon", show: ([term]) => switchFor(term, switched_off.includes(term)) });
   drawTable("precision", columns, precision);
 }
 
 function switchFor(term, isOff) {
+  if (term === NO_TERM) return "always on";
   const way = isOff ? "on" : "off";
   return button(`Switch ${way}`, async () => {
     try {

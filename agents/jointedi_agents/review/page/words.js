@@ -2,6 +2,10 @@
 
 export const VERDICTS = { euphemistic: "Confirmed", literal: "Everyday sense", unclear: "Unclear", withdrawn: "Withdrawn" };
 
+// The term of a flag whose span is a whole sentence. The lexicon has no such entry.
+export const NO_TERM = "(no term)";
+export const termName = (term) => (term === NO_TERM ? "(a person at risk, with no term)" : term);
+
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
 // Of seconds since 1970, or of a platform's own text.
