@@ -32,7 +32,8 @@ _ENGLISH_ONLY = frozenset("the and with this that you your have they from got ne
 # The commonest English that the word list lacks.
 _CHAT_WORDS = frozenset("im ima ur ya yo yall n r aint dont didnt finna tryna lol lmao omg smh wtf idk".split())  # noqa: SIM905
 _STRETCHED = re.compile(r"(.)\1{2,}")
-_LEAST_CONFIDENCE = 0.5
+# Half of the words of a German post may be English ones too, so a detector that is sure can overrule that share.
+_LEAST_CONFIDENCE, _SURE, _MOSTLY_ENGLISH = 0.5, 0.9, 0.75
 # Japanese was told by its kana already, and the detector takes a face for it.
 _NOT_BY_DETECTOR = (*LANGUAGES, "ja")
 
@@ -67,11 +68,14 @@ def _is_japanese(before: str, after: str) -> bool:
 
 
 def _language_of(words: Sequence[str], *, is_tagged: bool) -> str:
+    if len(words) < (_FEWEST_WORDS_TAGGED if is_tagged else _FEWEST_WORDS):
+        return ""
     # The detector learnt from formal text, and takes dialects of English for other languages. Their words tell.
-    if len(words) < (_FEWEST_WORDS_TAGGED if is_tagged else _FEWEST_WORDS) or _english_share(words) >= 0.5:
+    if (share := _english_share(words)) >= _MOSTLY_ENGLISH:
         return ""
     language, confidence = _detected(words)
-    return language if confidence >= _LEAST_CONFIDENCE and language not in _NOT_BY_DETECTOR else ""
+    needed = _SURE if share >= 0.5 and not is_tagged else _LEAST_CONFIDENCE
+    return language if confidence >= needed and language not in _NOT_BY_DETECTOR else ""
 
 
 def _has_own_sentence(text: str, start: int, end: int) -> bool:
