@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.borrowed_risk import WithBorrowedRisk
@@ -14,6 +15,9 @@ from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, LARGE, LARGE_MODEL, Registry
 from jointedi_core.scorer import Candidate, Judgement
 from jointedi_core.settings import Device, ModelSettings
+
+if TYPE_CHECKING:
+    from jointedi_core.models.compact.scorer import CompactScorer
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # Repeated, they are enough to start the model's threads too.
@@ -71,8 +75,8 @@ def load_scorer(
         raise JointEDIError(f"The model in {folder} does not load ({cause}); copy or train it again.") from None
 
 
-def _bundled() -> LocalScorer:
-    return _load(BUNDLED_MODEL, Manifest.read(BUNDLED_MODEL), "cpu", compiled=False)
+def _bundled() -> "CompactScorer":
+    return cast("CompactScorer", _load(BUNDLED_MODEL, Manifest.read(BUNDLED_MODEL), "cpu", compiled=False))
 
 
 def _check_against_cpu(answers: list[Judgement], on_cpu: list[Judgement]) -> None:

@@ -51,7 +51,7 @@ class _Standing:
     steps_averaged: int = 0
 
 
-def side_by_side(train: Callable[..., None], *arguments: Iterable[Any]) -> None:
+def side_by_side(train: Callable[..., object], *arguments: Iterable[Any]) -> None:
     """As `map`, in a process for each language. With half of the cores each, they finish sooner than in turn."""
     threads = max(1, min(torch.get_num_threads(), cpu_count()) // len(LANGUAGES))
     with ProcessPoolExecutor(len(LANGUAGES), get_context("spawn"), torch.set_num_threads, (threads,)) as pool:

@@ -39,5 +39,5 @@ def export_merged(network: CompactNetwork, encoder: TokenEncoder, adapter: Path,
         if name in stored:
             weight.copy_(stored[name])
         elif f"{name}.up" in stored:
-            weight += stored[f"{name}.up"].float() @ stored[f"{name}.down"].float()
+            weight.add_(stored[f"{name}.up"].float() @ stored[f"{name}.down"].float())
     export_model(network, encoder, out, language)

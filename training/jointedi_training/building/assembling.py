@@ -47,7 +47,7 @@ def assemble(
         data_hashes=hashes,
     )
     with TemporaryDirectory() as small, TemporaryDirectory() as large:
-        folder, weights = Path(small), {}
+        folder, weights = Path(small), dict[str, float]()
         for language, chain in chains.items():
             for path in (weights_path, tokenizer_path):
                 shutil.copyfile(path(chain.student(), language), path(folder, language))
