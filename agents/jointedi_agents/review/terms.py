@@ -12,6 +12,7 @@ from jointedi_agents.review.flags import FlagStore
 from jointedi_agents.review.lexicon_file import LexiconFile
 from jointedi_agents.review.posts_topic import PostSource
 from jointedi_agents.review.proposals import Proposals
+from jointedi_agents.review.refusals import Refused
 from jointedi_agents.review.requests import Acceptance, Term
 from jointedi_agents.watch.findings import FindingsFile, Place, digest_of
 from jointedi_core.context import context_bounds
@@ -19,6 +20,7 @@ from jointedi_core.detector import Detector
 from jointedi_core.discovery.proposal import EXAMPLES
 from jointedi_core.explaining import explain
 from jointedi_core.feedback.store import FeedbackStore
+from jointedi_core.intents import NO_TERM
 from jointedi_core.limits import POST_CHARACTERS
 from jointedi_core.policy import Policy
 from jointedi_core.scorer import Scorer
@@ -81,7 +83,7 @@ class Terms:
         if self._lexicon.why_fixed:
             return None
         live = {entry.term for entry in self._lexicon.current().entries}
-        return [term for term in terms if term not in live]
+        return [term for term in terms if term not in live and term != NO_TERM]
 
     def try_out(self, term: Term) -> dict[str, Any]:
         """What the entry would flag in the latest posts. It publishes and keeps nothing."""
@@ -117,6 +119,8 @@ class Terms:
         return trial | {"accepted": accepted}
 
     def switch_off(self, who: Moderator, term: Term) -> None:
+        if term.term == NO_TERM:
+            raise Refused("people at risk are found without the lexicon, and that cannot be switched off")
         self._lexicon.switch_off(term.term)
         self._note(who, "switched off", term)
 
