@@ -14,6 +14,7 @@ from jointedi_cli.flag_output import FormatSettings
 from jointedi_cli.output import complain, write_for_spreadsheets
 from jointedi_cli.post_files import PostFile, PostSource, batched
 from jointedi_core.errors import UsageError
+from jointedi_core.intents import NO_TERM
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
 
@@ -114,7 +115,7 @@ def try_term(
     for batch in batched(read, lambda post: post.characters, file):
         posts += len(batch)
         for explanation in explain(detector, batch):
-            if explanation.score is not None:
+            if explanation.score is not None and explanation.term != NO_TERM:
                 matches, flags = matches + 1, flags + explanation.flagged
                 write(explanation)
     sys.stdout.flush()

@@ -70,7 +70,8 @@ def test_with_no_file_it_says_how_to_get_one():
         LexiconFile(LexiconSettings()).accept(NEW)
 
 
-def test_a_trial_leaves_out_erased_and_deleted_posts(office, ana):
+def test_a_trial_leaves_out_erased_and_deleted_posts_and_those_without_the_term(office, ana):
+    office.posts["at risk"] = Post("at risk", {"text": "I want to end my life tonight"})
     office.posts |= {name: Post(name, {"text": f"zorblat {name}"}) for name in ("here", "erased", "deleted")}
     office.store.add([Erasure(post_id="erased", erased_at=datetime.now(UTC))])
     office.desk.flags.add([(Retraction(post_id="deleted", reason="deleted", revision=2), 0)])

@@ -91,12 +91,13 @@ class Terms:
         posts = [post for post in self._posts.recent(_RECORDS_TRIED) if post.characters <= POST_CHARACTERS]
         judged, using, asked = [], 0, 0
         for post in posts:
-            if (count := len(detector.find(post).occurrences)) and self._flags.may_show(post):
+            count = sum(not each.match.is_sentence for each in detector.find(post).occurrences)
+            if count and self._flags.may_show(post):
                 using += 1
                 if asked < _USES_JUDGED:
                     judged.append(post)
                     asked += count
-        uses = [use for use in explain(detector, judged) if use.score is not None]
+        uses = [use for use in explain(detector, judged) if use.score is not None and use.term != NO_TERM]
         return {
             "posts": len(posts),
             "using": using,
