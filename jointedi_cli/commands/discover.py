@@ -65,11 +65,12 @@ def discover(
         if own := set(categories) - set(CATEGORIES):
             raise UsageError(f"The model cannot name {min(own)}; leave out --category, or --baseline and --since.")
         since = options.since.timestamp() if options.since else 0
+        events: Timed
         if options.baseline:
             events = (each for source, when in zip(sources, (0, -1), strict=True) for each in _events(source, when))
         else:
             events = _events(sources[0]) if sources else _from_topic(kafka, topics, mapping, registry, since)
-        proposals = _rising(iter(events), since, lexicon, scorer_for_a_file(model), categories, options.top)
+        proposals = _rising(events, since, lexicon, scorer_for_a_file(model), categories, options.top)
     elif sources:
         proposals = _among_known_terms(sources[0], lexicon, load_chosen(model), categories, options.top)
     else:
