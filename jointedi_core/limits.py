@@ -33,7 +33,7 @@ LEXICON_ENTRIES = 200_000
 # With no past to compare them with, `lexicon discover` holds all its posts in memory.
 DISCOVERY_CHARACTERS = 50_000_000
 # Of the recent posts in which new words are sought. Past it, a sample is kept.
-RECENT_BYTES = 28_000_000
+RECENT_BYTES = 18_000_000
 # Room for a file from `lexicon discover`.
 REVIEW_REQUEST_BYTES = 2 * 2**20
 # Past either, a wave or a run goes on in another case.
