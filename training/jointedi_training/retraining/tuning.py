@@ -66,7 +66,7 @@ def tune(
         learning_rate=2e-4,
         warmup=0.1,
         averaged=0.3,
-        label_share=1,
+        label_share=1.0,
     )
     out.mkdir(parents=True)
     write_term_uses(out, stored_term_uses(parent))
