@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from jointedi_core.adjusting.adjustment import Adjustment, Shift, shifted
 from jointedi_core.context import context_bounds
 from jointedi_core.detector import Detector, Occurrence, occurrences_of
 from jointedi_core.intents import Intent
@@ -32,8 +33,8 @@ class Explanation:
     sentence_start: int = 0
 
 
-def explain(detector: Detector, posts: Sequence[Post]) -> Iterator[Explanation]:
-    """One for each match, those set aside too, and one for each post that has none."""
+def explain(detector: Detector, posts: Sequence[Post], adjustment: Adjustment | None = None) -> Iterator[Explanation]:
+    """One for each match, those set aside too, and one for each post that has none. `adjustment` is the scorer's."""
     spotted = [detector.spot(post)[0] for post in posts]
     found = list(map(occurrences_of, posts, spotted))
     asked = [each for own in found for each in own if not each.match.set_aside]
@@ -45,15 +46,21 @@ def explain(detector: Detector, posts: Sequence[Post]) -> Iterator[Explanation]:
             opening = text[: context_bounds(text, 0, 0)[1]]
             yield Explanation(post_id=post.id, reason="it holds no term of the lexicon", sentence=opening)
         for each in own:
-            yield _explained(detector, each, *((None, None) if each.match.set_aside else next(answers)))
+            yield _explained(detector, adjustment, each, *((None, None) if each.match.set_aside else next(answers)))
 
 
 def _explained(
-    detector: Detector, occurrence: Occurrence, judgement: Judgement | None, decision: Decision | None
+    detector: Detector,
+    adjustment: Adjustment | None,
+    occurrence: Occurrence,
+    judgement: Judgement | None,
+    decision: Decision | None,
 ) -> Explanation:
     post, field, match = occurrence.post, occurrence.field, occurrence.match
     entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
     flag = decision if decision and decision.flagged else None
+    if adjustment and judgement and (shift := adjustment.shift_for(occurrence.candidate, judgement)):
+        reason += f"; {_what_verdicts_changed(shift, judgement.score)}"
     if flag and judgement:
         reason += f"; priority {flag.priority:.2f}, {_why_that_priority(detector.policy, flag, judgement)}"
     if match.restored:
@@ -75,6 +82,14 @@ def _explained(
         priority=flag.priority if flag else None,
         sentence=text[left:right],
         sentence_start=left,
+    )
+
+
+def _what_verdicts_changed(shift: Shift, score: float) -> str:
+    way = "raised" if shift.offset > 0 else "lowered"
+    return (
+        f"verdicts on this term ({shift.coded:,} coded, {shift.everyday:,} everyday) "
+        f"{way} its score from {shifted(score, -shift.offset):.2f}"
     )
 
 

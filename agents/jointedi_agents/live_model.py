@@ -1,15 +1,17 @@
-"""The model in service, followed while an agent or a worker runs."""
+"""The model in service and its adjustment to verdicts, followed while an agent or a worker runs."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Thread, main_thread
 
 from jointedi_agents.logs import log
+from jointedi_core.adjusting.adjustment import adjusted
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.scorer import CompactScorer
-from jointedi_core.models.loading import chosen_folder, load_scorer
-from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.models.loading import chosen_adjustment, chosen_folder, load_scorer
+from jointedi_core.models.local import LocalScorer
+from jointedi_core.scorer import Candidate, Judgement
 from jointedi_core.settings import ModelSettings
 
 _CHECK_SECONDS = 1
@@ -21,7 +23,8 @@ class LiveModel:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._folder = chosen_folder(settings)
-        self._scorer = self._load(self._folder)
+        self._model = self._load(self._folder)
+        self._scorer = self._adjusted(self._model)
         self._problem = ""
         if settings.model is None:
             # A daemon that is loading a model when Python ends would abort the process.
@@ -34,12 +37,15 @@ class LiveModel:
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         return self._scorer.score(candidates)
 
-    def _load(self, folder: Path) -> Scorer:
+    def _load(self, folder: Path) -> LocalScorer:
         device, lexicon = self._settings.device, Lexicon.packaged()
         scorer = load_scorer(folder, device, compiled=self._settings.compile, backbones=self._settings.backbones)
         if isinstance(scorer, CompactScorer):
             scorer.prepare_meanings(lexicon.entries, f"{lexicon.version}-{device}")
         return scorer
+
+    def _adjusted(self, model: LocalScorer) -> LocalScorer:
+        return adjusted(model, chosen_adjustment(self._settings, model.manifest))
 
     def _follow(self) -> None:
         while True:
@@ -51,7 +57,9 @@ class LiveModel:
     def _check(self) -> None:
         try:
             if (folder := chosen_folder(self._settings)) != self._folder:
-                self._scorer, self._folder = self._load(folder), folder
+                self._model, self._folder = self._load(folder), folder
+            if (scorer := self._adjusted(self._model)).version != self.version:
+                self._scorer = scorer
                 log.info("Model in service", model_version=self.version)
             self._problem = ""
         except (JointEDIError, OSError) as problem:

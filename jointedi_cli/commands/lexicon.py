@@ -104,6 +104,7 @@ def try_term(
     from jointedi_core.detector import Detector
     from jointedi_core.explaining import explain
     from jointedi_core.lexicon.loading import load_lexicon
+    from jointedi_core.models.loading import chosen_adjustment
 
     row = {"term": term, "meaning": options.meaning or "", "category": "".join(options.category)}
     try:
@@ -118,7 +119,7 @@ def try_term(
     read = (post for _, reading in source.readable() for post in reading.posts)
     for batch in batched(read, lambda post: post.characters, file):
         posts += len(batch)
-        for explanation in explain(detector, batch):
+        for explanation in explain(detector, batch, chosen_adjustment(model)):
             if explanation.score is not None:
                 matches, flags = matches + 1, flags + explanation.flagged
                 write(explanation)

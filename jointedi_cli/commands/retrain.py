@@ -78,6 +78,7 @@ def retrain(
         _watch(lambda: retrainer.is_due(options.after_verdicts, options.after_hours), run)
     print(report := run())
     if not report.passed:
+        print(f"It is kept until the next run. Try it: jointedi compare --candidate-model {report.candidate} FILE")
         raise typer.Exit(_REFUSED)
     print("It is in service." if options.promote else f"Promote it: jointedi models promote {report.candidate}")
 

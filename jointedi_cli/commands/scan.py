@@ -34,6 +34,7 @@ def scan(
     from jointedi_core.detector import Detector
     from jointedi_core.explaining import explain
     from jointedi_core.lexicon.loading import load_lexicon
+    from jointedi_core.models.loading import chosen_adjustment
     from jointedi_core.outcome import Tally
     from jointedi_core.pipeline import Pipeline
 
@@ -43,6 +44,7 @@ def scan(
     policy.check_names(entries)
     detector = Detector(scorer_for_a_file(model), entries, policy)
     pipeline, source, tally = Pipeline(detector), PostSource(file, mapping, encoding), Tally()
+    adjustment = chosen_adjustment(model) if options.explain else None
     write = _writer(options, retractions=choice.retractions)
 
     def flags() -> Iterator[Flag | Retraction]:
@@ -55,7 +57,7 @@ def scan(
                 if outcome.problem:
                     source.report(record, outcome.problem)
                 elif options.explain:
-                    for explanation in explain(detector, outcome.reading.posts):
+                    for explanation in explain(detector, outcome.reading.posts, adjustment):
                         write(explanation)
                 else:
                     yield from outcome.retractions

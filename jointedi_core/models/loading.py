@@ -7,6 +7,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+from jointedi_core.adjusting.adjustment import Adjustment, adjusted, fitted_model
+from jointedi_core.adjusting.versions import Adjustments, model_of
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.borrowed_risk import WithBorrowedRisk
 from jointedi_core.models.local import LocalScorer
@@ -32,15 +34,25 @@ def chosen_folder(settings: ModelSettings) -> Path:
     registry = Registry(settings.state_dir)
     if settings.model is None:
         return registry.folder_of(registry.in_service())
-    return registry.find(settings.model) or _locate(settings.model)
+    return registry.find(model_of(settings.model)) or _locate(settings.model)
+
+
+def chosen_adjustment(settings: ModelSettings, manifest: Manifest | None = None) -> Adjustment | None:
+    """For the chosen model. One that the setting `model` names has none, unless the name includes it."""
+    adjustments = Adjustments(Registry(settings.state_dir))
+    if settings.model is None:
+        return adjustments.in_service(fitted_model(manifest or Manifest.read(chosen_folder(settings))))
+    return None if model_of(settings.model) == settings.model else adjustments.read(settings.model)
 
 
 def load_chosen(settings: ModelSettings) -> LocalScorer:
     """For a short job. Of the bundled model, which is known to load, only what is needed gets loaded."""
     folder = chosen_folder(settings)
     if folder == BUNDLED_MODEL and settings.device == "cpu":
-        return _bundled()
-    return load_scorer(folder, settings.device, compiled=settings.compile, backbones=settings.backbones)
+        model = _bundled()
+    else:
+        model = load_scorer(folder, settings.device, compiled=settings.compile, backbones=settings.backbones)
+    return adjusted(model, chosen_adjustment(settings, model.manifest))
 
 
 def load_scorer(

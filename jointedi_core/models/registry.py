@@ -60,7 +60,7 @@ class Registry:
         if folder := self.find(name):
             return folder
         raise JointEDIError(
-            f"{self.folder} has no model {name}; see `jointedi models list`. One that the gate refused is not kept."
+            f"{self.folder} has no model {name}; see `jointedi models list`. Only the last refused one is kept."
         )
 
     def versions(self) -> list[tuple[datetime, str]]:
@@ -71,7 +71,7 @@ class Registry:
     def add(self, source: Path) -> str:
         """Copies a model folder in, whole or not at all. Returns its version."""
         manifest = Manifest.read(source)
-        with self._changing():
+        with self.changing():
             unfinished = self.folder / "adding"
             shutil.rmtree(unfinished, ignore_errors=True)
             unfinished.mkdir()
@@ -85,12 +85,18 @@ class Registry:
                 _publish(unfinished, self.folder / manifest.version)
         return manifest.version
 
+    def discard(self, version: str) -> None:
+        """Unless it is in service, or a rollback could bring it back."""
+        with self.changing():
+            if version not in self._read().promoted:
+                shutil.rmtree(self.folder / version)
+
     def promote(self, name: str, *, replacing: str | None = None) -> None:
         """With `replacing`, only if that is still in service."""
         folder = self.folder_of(name)
         # By its name, which a later release's model takes over.
         name = folder.name if folder in _PACKAGED.values() else name
-        with self._changing():
+        with self.changing():
             service = self._read()
             if replacing not in (None, service.current):
                 raise JointEDIError(f"{service.current} went into service meanwhile, so {name} was not promoted.")
@@ -98,9 +104,12 @@ class Registry:
 
     def roll_back(self) -> str:
         """Undoes the last promotion. Returns what is in service now."""
-        with self._changing():
+        with self.changing():
             if not (promoted := self._read().promoted):
-                raise JointEDIError(f"No promotion to undo in {self.folder}: the bundled model is in service.")
+                raise JointEDIError(
+                    f"No promotion to undo in {self.folder}: the bundled model is in service. "
+                    "To undo what verdicts changed, add --verdicts."
+                )
             earlier = _Service(promoted=[name for name in promoted[:-1] if self.find(name)], rolled_back=True)
             self._write(earlier)
         return earlier.current
@@ -116,17 +125,22 @@ class Registry:
             ) from None
 
     def _write(self, service: _Service) -> None:
-        unfinished = self._service_file.with_suffix(".part")
-        unfinished.write_text(service.model_dump_json(indent=2) + "\n")
-        _publish(unfinished, self._service_file)
+        write_whole(self._service_file, service)
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
         from filelock import FileLock
 
         self.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(self.folder / "changing.lock"):
             yield
+
+
+def write_whole(path: Path, record: BaseModel) -> None:
+    path.parent.mkdir(exist_ok=True)
+    unfinished = path.with_suffix(".part")
+    unfinished.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    _publish(unfinished, path)
 
 
 def _publish(unfinished: Path, path: Path) -> None:

@@ -12,16 +12,17 @@ from jointedi_core.models.calibrator import write_term_uses
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import weights_path
 from jointedi_core.models.compact.export import export_model
-from jointedi_core.models.loading import load_scorer
+from jointedi_core.models.loading import load_chosen, load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, Registry
 from jointedi_core.policy import Policy
+from jointedi_core.settings import ModelSettings
 from jointedi_training.datasets.corpus import marked_spans
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import Judged
 from jointedi_training.retraining import retrainer, tuning
 from jointedi_training.retraining.gate import at_risk_check, feedback_check, regression_check
-from jointedi_training.retraining.report import Check, Report
+from jointedi_training.retraining.report import Report
 from jointedi_training.retraining.verdict_split import split_verdicts
 from tests.doubles import verdict
 from tests.tiny_models import tiny_network
@@ -106,27 +107,56 @@ def test_tuning_learns_an_intent_from_verdicts_and_leaves_the_other_language_alo
     assert weights_path(tmp_path / "tuned", "zh").read_bytes() == weights_path(BUNDLED_MODEL, "zh").read_bytes()
 
 
-def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
-    """On a tiny model. `make feedback-drill` shows that the real one learns."""
-    network, encoder = tiny_network(tmp_path, outputs.WIDTH)
+def test_a_gain_within_noise_says_how_many_verdicts_would_settle_it():
+    def advice(said):
+        check = feedback_check(judged(truth, ["death"] * 50), judged(truth, said))
+        counts = {"trained_on": 150, "held_out": 50, "replayed": 0}
+        return str(Report(candidate="new", parent="old", finished_at=0, checks=[check], **counts)).splitlines()[-1]
+
+    truth, better = ["none"] * 35 + ["death"] * 15, ["none"] * 3 + ["death"] * 47
+    assert "about 300 verdicts would show that, where there were 200" in advice(better)
+    assert feedback_check(judged(truth * 3, ["death"] * 150), judged(truth * 3, better * 3)).passed
+    assert "Nothing here shows" in advice(["death"] * 45 + ["none"] * 5)
+
+
+def write_tiny_model(folder):
+    """It flags nothing, and leans a little towards the intent `mention`."""
+    network, encoder = tiny_network(folder.parent, outputs.WIDTH)
+    with torch.no_grad():
+        network.head.weight *= 0.01
+        network.head.bias[outputs.LISTED] = -3
+        network.head.bias[outputs.STANCE] = torch.tensor([{"mention": 0.3, "offer": 0}.get(s, -5) for s in STANCES])
     for language in LANGUAGES:
-        export_model(network, encoder, tmp_path / "tiny", language)
-    write_term_uses(tmp_path / "tiny", {})
-    Manifest(format_version=3, architecture="compact", parent="bert", window=8).write(tmp_path / "tiny")
+        export_model(network, encoder, folder, language)
+    write_term_uses(folder, {})
+    Manifest(format_version=3, architecture="compact", parent="bert", window=8).write(folder)
+    return folder
+
+
+def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
+    """The real training and the real gate, on a tiny model. `make feedback-drill` shows that the bundled one learns."""
+    monkeypatch.setattr(tuning, "_REPLAYED", 500)
     registry = Registry(tmp_path)
-    registry.promote(tiny := registry.add(tmp_path / "tiny"))
+    registry.promote(tiny := registry.add(write_tiny_model(tmp_path / "tiny")))
     trainer = retrainer.Retrainer(store, registry, Policy(), "cpu")
     with pytest.raises(JointEDIError, match=r"too few agreed verdicts on terms \(0\)"):
         trainer.run(Lexicon.packaged(), promote=True)
 
-    store.add(verdict(str(post), "euphemistic", sentence=f"weed number {post}") for post in range(60))
+    def review(intent, minute):
+        said = {"intent": intent, "minute": minute}
+        store.add(verdict(str(n), "euphemistic", sentence=f"weed {'zq' * 8} {n}", **said) for n in range(60))
+
+    review("mention", 0)
     assert [trainer.is_due(60, 1), trainer.is_due(61, 1), trainer.is_due(61, 1e-9)] == [True, False, True]
     refused = trainer.run(Lexicon.packaged(), promote=True)
     assert (refused.passed, refused.parent, registry.in_service()) == (False, tiny, tiny)
-    assert (Report.read(registry, refused.candidate), registry.find(refused.candidate)) == (refused, None)
+    assert Report.read(registry, refused.candidate) == refused
+    assert load_chosen(ModelSettings(state_dir=tmp_path, model=refused.candidate)).version == refused.candidate
     assert not trainer.is_due(1, 1e-9)
 
-    monkeypatch.setattr(retrainer, "run_gate", lambda *_: [Check(name="any", passed=True, reason="")])
+    review("offer", 1)
     passed = trainer.run(Lexicon.packaged(), promote=True)
+    assert passed.passed, str(passed)
     assert registry.in_service() == passed.candidate != tiny
     assert Manifest.read(registry.folder_of(passed.candidate)).parent == tiny
+    assert registry.find(refused.candidate) is None

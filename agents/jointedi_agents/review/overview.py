@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from typing import Any
 
+from jointedi_agents.review.precision import precision_report
 from jointedi_core.feedback.database import Database
 
 _BARS = 24
@@ -42,6 +43,7 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
         "areas": areas,
         "rising": _rising(database, start, span),
         "precision": _precision(database),
+        **precision_report(database, _DECISION),
     }
 
 

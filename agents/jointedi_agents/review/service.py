@@ -11,6 +11,7 @@ from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.readers import open_reader
 from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.accounts import Accounts
+from jointedi_agents.review.adjusting import keep_adjusting
 from jointedi_agents.review.api import Api
 from jointedi_agents.review.desk import Desk
 from jointedi_agents.review.gauges import report_waiting
@@ -66,6 +67,8 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
             time.sleep(_TIDY_EVERY_SECONDS)
 
     keep_running(tidy)
+    if not settings.is_demo:
+        keep_adjusting(settings.store.store_path, judging)
     lexicon = LexiconFile(judging.lexicon)
     terms = Terms(
         desk.store, desk.flags, posts, lexicon, lambda: open_model(judging.model, judging.remote), judging.policy

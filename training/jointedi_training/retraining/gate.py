@@ -63,7 +63,12 @@ def feedback_check(before: Sequence[Judged], after: Sequence[Judged]) -> Check:
         f"on {name} by {100 * gain:+.1f} points (noise {100 * noise:.1f})" for name, (gain, noise) in changes.items()
     )
     reason = f"accuracy changes {' and '.join(parts)}, and must gain more than the noise"
-    return Check(name="held-out verdicts", passed=passed, reason=reason, groups=groups)
+    is_open = not passed and all(gain >= -noise for gain, noise in changes.values())
+    # Noise falls with the root of the number of verdicts.
+    times = [(noise / gain) ** 2 for gain, noise in changes.values() if is_open and gain > 0]
+    return Check(
+        name="held-out verdicts", passed=passed, reason=reason, groups=groups, settled_by=min(times, default=None)
+    )
 
 
 def regression_check(before: Sequence[Judged], after: Sequence[Judged], name: str = "regression") -> Check:

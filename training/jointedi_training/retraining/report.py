@@ -1,5 +1,6 @@
 """What a retraining changed, and why it passed or not. It holds no post."""
 
+import math
 import re
 from datetime import datetime
 from pathlib import Path
@@ -8,7 +9,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from jointedi_core.errors import JointEDIError
-from jointedi_core.models.registry import Registry
+from jointedi_core.limits import RETRAINING_VERDICTS
+from jointedi_core.models.registry import Registry, write_whole
+
+_ROUNDED_TO = 50
 
 
 class Comparison(BaseModel):
@@ -29,6 +33,8 @@ class Check(BaseModel):
     passed: bool
     reason: str
     groups: dict[str, Comparison] = {}
+    # For a gain that may be chance: how many times as many verdicts would make it clear, were it to hold.
+    settled_by: float | None = None
 
 
 class Report(BaseModel):
@@ -55,14 +61,22 @@ class Report(BaseModel):
             lines.append(f"{'ok' if check.passed else 'FAIL':<6}{check.name}: {check.reason}")
             lines += (f"        {name}: {group}" for name, group in check.groups.items() if group.fixed or group.broken)
         if not self.passed:
-            lines.append("The model in service stays. Collect more verdicts, of both senses, and retrain again.")
+            lines.append(f"The model in service stays. {self._what_would_settle_it()}")
         return "\n".join(lines)
 
+    def _what_would_settle_it(self) -> str:
+        failed = [check for check in self.checks if not check.passed]
+        if not (times := next((check.settled_by for check in failed if check.settled_by), None)):
+            return "Nothing here shows that more verdicts of the same kind would help; give some of both senses."
+        had = self.trained_on + self.held_out
+        needed = (math.floor(had * times / _ROUNDED_TO) + 1) * _ROUNDED_TO
+        if needed > RETRAINING_VERDICTS:
+            return f"Its gain is too small to show with the {RETRAINING_VERDICTS:,} verdicts that retraining takes."
+        others = " It must pass the other checks too." if len(failed) > 1 else ""
+        return f"If its gain is real, about {needed:,} verdicts would show that, where there were {had:,}.{others}"
+
     def write(self, registry: Registry) -> None:
-        path = _path(registry, self.candidate)
-        path.parent.mkdir(exist_ok=True)
-        path.with_suffix(".part").write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
-        path.with_suffix(".part").replace(path)
+        write_whole(_path(registry, self.candidate), self)
 
     @classmethod
     def read(cls, registry: Registry, version: str) -> Self | None:

@@ -49,7 +49,7 @@ class Retrainer:
         return new >= after_verdicts or (overdue and self._store.since(0)[0] >= _FEWEST_VERDICTS)
 
     def run(self, lexicon: Lexicon, *, promote: bool) -> Report:
-        """A candidate that passes joins the registry. One that does not leaves only its report."""
+        """The candidate joins the registry. One that the gate refuses stays there until the next run."""
         work = self._registry.folder / "retraining"
         work.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -72,13 +72,18 @@ class Retrainer:
                 )
             report = self._train_and_judge(self._registry.folder_of(serving), split, lexicon, work / "candidate")
             report.write(self._registry)
-            if report.passed:
-                self._registry.add(work / "candidate")
+            self._discard_refused()
+            self._registry.add(work / "candidate")
             shutil.rmtree(work)
             self._note_attempt(reached)
             if report.passed and promote:
                 self._registry.promote(report.candidate, replacing=serving)
         return report
+
+    def _discard_refused(self) -> None:
+        for _, version in self._registry.versions():
+            if (report := Report.read(self._registry, version)) and not report.passed:
+                self._registry.discard(version)
 
     def _origin_of(self, version: str) -> Scorer | None:
         """Where a line of retrainings began, if `version` came of one."""

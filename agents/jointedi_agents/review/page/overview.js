@@ -3,6 +3,7 @@
 import { call } from "./api.js";
 import { drawChart, swatch } from "./chart.js";
 import { button, byId, element, fill, say } from "./dom.js";
+import { drawEvidence } from "./precision.js";
 import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
 import { age } from "./words.js";
@@ -29,6 +30,7 @@ export async function refreshOverview() {
   drawTable("categories", [category, count("flags", 1)], data.categories);
   drawTable("rising", [text("term", 0), count("this period", 1), count("the one before", 2)], data.rising);
   drawPrecision(data);
+  drawEvidence(data, switchFor);
 }
 
 function drawPrecision({ precision, switched_off }) {

@@ -1,1 +1,1 @@
-"""`make feedback-drill`: a mistake, verdicts, retraining, promotion and rollback, with no manual step."""
+"""`make feedback-drill`: a mistake, verdicts, adjustment, retraining, promotion and rollback, with no manual step."""

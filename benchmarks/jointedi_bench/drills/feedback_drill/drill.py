@@ -12,12 +12,14 @@ import orjson
 from jointedi_bench.cluster import Cluster
 from jointedi_bench.drills.checks import Check
 from jointedi_bench.drills.feedback_drill.posts import forum_posts
-from jointedi_bench.process import Process
+from jointedi_bench.process import Process, free_port
 
 _VERDICTS = {"game": 130, "street": 70}
 _OTHERS = 150
 _RETRAINING_SECONDS = 1800
 _REFUSED = 4
+_REVIEWERS = 4
+_PROMISED_SECONDS = 60
 
 
 class Drill:
@@ -35,6 +37,7 @@ class Drill:
         verdicts = self._verdicts()
         yield len(verdicts) == sum(_VERDICTS.values()), f"{len(verdicts)} flags of other posts get a verdict"
 
+        yield from self._adjusted([each for each in verdicts if each["verdict"] == "literal"], old_model, before)
         yield self._shuffled_labels(verdicts)
         watcher = self._cluster.start("retrain", "--watch", "--promote", ready_when="Watching")
         self._cluster.command("feedback", "import", self._write("verdicts", verdicts), *self._own_store("sender"))
@@ -75,13 +78,31 @@ class Drill:
 
     def _verdicts(self) -> list[dict[str, Any]]:
         flags = self._judge(_numbered("reviewed", 4 * _OTHERS, reviewed=True))
-        said = {"reviewer": "drill", "reviewed_at": datetime.now(UTC), "type": "verdict"}
+        said = {"reviewed_at": datetime.now(UTC), "type": "verdict"}
         answers = {"game": {"verdict": "literal", "category": None}, "street": {"verdict": "euphemistic"}}
         return [
-            flag | said | answers[kind]
+            flag | said | answers[kind] | {"reviewer": f"reviewer {number % _REVIEWERS}"}
             for kind, count in _VERDICTS.items()
-            for flag in [flag for flag in flags if flag["post_id"].startswith(kind)][:count]
+            for number, flag in enumerate([flag for flag in flags if flag["post_id"].startswith(kind)][:count])
         ]
+
+    def _adjusted(self, rejections: list[dict[str, Any]], model: str, before: list[Any]) -> Iterator[Check]:
+        """On a forum that has only the game's goods. An offset cannot tell two uses of one term apart."""
+        topic = ["--feedback-topic", f"{self._cluster.group}.forum"]
+        self._cluster.command("topics", *topic)
+        options = ["--port", free_port(), *topic, *self._own_store("desk")]
+        desk = self._cluster.start("review", *options, ready_when="Review page ready")
+        sent_at = time.monotonic()
+        self._cluster.command("feedback", "import", self._write("forum", rejections), *topic, *self._own_store("tool"))
+        self._await_model(f"{model}+")
+        seconds = time.monotonic() - sent_at
+        yield seconds < _PROMISED_SECONDS, f"{len(rejections)} verdicts reached the agent's scores in {seconds:.0f} s"
+        wrong = [_count(flags, "game") for flags in (before, self._other_posts())]
+        yield wrong[1] <= wrong[0] / 2, f"with no training, mistakes on other posts fell from {wrong[0]} to {wrong[1]}"
+        self._cluster.command("models", "adjust", "--off")
+        self._agent.wait_for(lambda: f"{model}+" not in self._cluster.command("canary").stdout)
+        yield self._other_posts() == before, f"taking the offsets out restored the {len(before)} old flags exactly"
+        desk.kill()
 
     def _shuffled_labels(self, verdicts: list[dict[str, Any]]) -> Check:
         others = random.Random(0).sample(verdicts, len(verdicts))

@@ -1,0 +1,55 @@
+"""How often flags are right, with how sure that is: week by week, and for the terms that are clearly of little use."""
+
+import math
+import time
+from typing import Any
+
+from jointedi_core.feedback.database import Database
+from jointedi_core.intents import RISK_AREAS
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.lexicon.match import PERSON_AT_RISK
+
+_WEEK = 7 * 86_400
+_FIRST_MONDAY = 4 * 86_400
+_WEEKS_SHOWN = 12
+# For an interval of 95%.
+_STANDARD_ERRORS = 1.96
+_OF_LITTLE_USE = 0.2
+_FEWEST_REVIEWERS = 2
+
+
+def precision_report(database: Database, decision: str) -> dict[str, Any]:
+    """`decision` is the SQL that tells one decision from another. Each row ends: right, wrong, lowest, highest."""
+    counts = ", ".join(
+        f"count(DISTINCT iif(verdict = '{answer}', {decision}, NULL))" for answer in ("euphemistic", "literal")
+    )
+    first_week = (time.time() - _FIRST_MONDAY) // _WEEK - _WEEKS_SHOWN + 1
+    recent = """FROM verdicts WHERE flagged_term IS NOT NULL AND verdict IN ('euphemistic', 'literal')
+        AND reviewed_at >= ?1"""
+    since = _FIRST_MONDAY + first_week * _WEEK
+    weeks = database.query(
+        f"SELECT ?1 + CAST((reviewed_at - ?1) / ?2 AS INTEGER) * ?2 AS week, {counts} {recent} "
+        "GROUP BY week ORDER BY week DESC",
+        *(since, _WEEK),
+    )
+    terms = database.query(
+        f"SELECT flagged_term, {counts} {recent} GROUP BY flagged_term "
+        "HAVING count(DISTINCT iif(verdict = 'literal', reviewer, NULL)) >= ?2 ORDER BY 3 DESC",
+        *(since, _FEWEST_REVIEWERS),
+    )
+    of_risk = {entry.term for entry in (PERSON_AT_RISK, *Lexicon.packaged().entries) if entry.area in RISK_AREAS}
+    return {
+        "weeks": _with_intervals(weeks),
+        "of_little_use": [row for row in _with_intervals(terms) if row[-1] < _OF_LITTLE_USE and row[0] not in of_risk],
+    }
+
+
+def _with_intervals(rows: list[Any]) -> list[tuple[Any, ...]]:
+    return [(name, right, wrong, *wilson_interval(right, right + wrong)) for name, right, wrong in rows]
+
+
+def wilson_interval(right: int, count: int) -> tuple[float, float]:
+    squared = _STANDARD_ERRORS**2
+    middle = (right + squared / 2) / (count + squared)
+    reach = _STANDARD_ERRORS * math.sqrt(right * (count - right) / count + squared / 4) / (count + squared)
+    return max(0, middle - reach), min(1, middle + reach)

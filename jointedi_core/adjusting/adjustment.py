@@ -1,0 +1,108 @@
+"""What verdicts have changed in a model's scores, and the Scorer that applies it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal
+
+import orjson
+from pydantic import BaseModel, ConfigDict, FiniteFloat
+
+from jointedi_core.models.calibrator import log_odds_of, probability
+from jointedi_core.models.local import LocalScorer
+from jointedi_core.models.manifest import Manifest
+from jointedi_core.scorer import Candidate, Judgement
+
+# Far under the 0.5 that raises an alarm, since a sentence's neighbours may yet add to its risk.
+_ANY_SIGN_OF_RISK = 0.01
+# Between a model's version and its adjustment's.
+JOINER = "+"
+
+
+class Shift(BaseModel):
+    """Of one term: what is added to its log-odds, and the verdicts behind that."""
+
+    offset: FiniteFloat
+    coded: int
+    everyday: int
+
+
+class Adjustment(BaseModel):
+    """It holds no post. Its version depends on the model and the offsets alone."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format_version: Literal[1] = 1
+    # The version of the model whose scores it was fitted to.
+    model: str
+    shifts: dict[str, Shift] = {}
+    verdicts: int = 0
+    # Reviewers whose verdicts were left out.
+    doubted: list[str] = []
+    # The share by which it lowers the log loss on verdicts that it was not fitted to.
+    gain: float = 0
+
+    @cached_property
+    def digest(self) -> str:
+        offsets = sorted((term, shift.offset) for term, shift in self.shifts.items())
+        return hashlib.sha256(orjson.dumps([self.model, offsets])).hexdigest()[:8]
+
+    @property
+    def version(self) -> str:
+        return self.version_on(self.model)
+
+    def version_on(self, model: str) -> str:
+        return f"{model}{JOINER}{self.digest}" if self.shifts else model
+
+    @property
+    def passed(self) -> bool:
+        return self.gain >= 0
+
+    def shift_for(self, candidate: Candidate, judgement: Judgement) -> Shift | None:
+        return self.shifts.get(term_of(candidate)) if is_adjustable(candidate, judgement) else None
+
+
+def term_of(candidate: Candidate) -> str:
+    """What only sounds like a term says nothing of how the term itself is used."""
+    return f"{candidate.listed_as} (by sound)" if candidate.typed_as else candidate.listed_as
+
+
+def is_adjustable(candidate: Candidate, judgement: Judgement) -> bool:
+    return candidate.standard == "stream" and judgement.risk < _ANY_SIGN_OF_RISK
+
+
+def fitted_model(manifest: Manifest) -> str:
+    """The large model shares its student's adjustment, which is far cheaper to fit."""
+    return manifest.parent if manifest.architecture == "large" else manifest.version
+
+
+def shifted(score: float, offset: float) -> float:
+    return round(probability(log_odds_of(score) + offset), 4)
+
+
+class AdjustedScorer(LocalScorer):
+    """It shares the model's weights, so a new adjustment costs no loading."""
+
+    def __init__(self, model: LocalScorer, adjustment: Adjustment) -> None:
+        super().__init__(model.manifest)
+        self._model = model
+        self._adjustment = adjustment
+        self._version = adjustment.version_on(model.version)
+
+    @property
+    def version(self) -> str:
+        return self._version
+
+    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        return list(map(self._adjusted, candidates, self._model.score(candidates)))
+
+    def _adjusted(self, candidate: Candidate, judgement: Judgement) -> Judgement:
+        senses = judgement.senses
+        if shift := self._adjustment.shift_for(candidate, judgement):
+            senses = tuple(shifted(sense, shift.offset) for sense in senses)
+        return replace(judgement, senses=senses, model_version=self._version)
+
+
+def adjusted(model: LocalScorer, adjustment: Adjustment | None) -> LocalScorer:
+    return AdjustedScorer(model, adjustment) if adjustment and adjustment.shifts else model

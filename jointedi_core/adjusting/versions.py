@@ -1,0 +1,122 @@
+"""The adjustments that have been in service, and whether a person has put them on hold."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from jointedi_core.adjusting.adjustment import JOINER, Adjustment
+from jointedi_core.errors import JointEDIError
+from jointedi_core.models.registry import Registry, write_whole
+
+_VERSION = re.compile(rf"([a-z0-9]+-[0-9a-f]{{12}}){re.escape(JOINER)}[0-9a-f]{{8}}")
+# The latest few are kept, and the last of each of the latest days.
+_LATEST_KEPT, _DAYS_KEPT = 5, 14
+_Stored = TypeVar("_Stored", bound=BaseModel)
+
+
+def model_of(name: str) -> str:
+    """The model's part of an adjusted version. Any other name is left as it is."""
+    return match[1] if (match := _VERSION.fullmatch(name)) else name
+
+
+class Step(BaseModel):
+    # The model's own, where nothing was adjusted.
+    version: str
+    at: AwareDatetime
+
+
+class _Service(BaseModel):
+    format_version: Literal[1] = 1
+    # Oldest first. Each model's last is in service whenever that model is.
+    steps: list[Step] = []
+    on_hold: bool = False
+
+    def current(self, model: str) -> str:
+        return next((step.version for step in reversed(self.steps) if model_of(step.version) == model), model)
+
+
+class Adjustments:
+    """A small file for each version, and one that lists them. Each is replaced whole."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+        self._folder = registry.folder / "adjustments"
+        self._service_file = self._folder / "service.json"
+
+    def steps(self) -> list[Step]:
+        return self._service().steps
+
+    def is_on_hold(self) -> bool:
+        return self._service().on_hold
+
+    def in_service(self, model: str) -> Adjustment:
+        version = self._service().current(model)
+        return Adjustment(model=model) if version == model else self.read(version)
+
+    def read(self, version: str) -> Adjustment:
+        """By its digest, so the version in a flag of the large model finds it too."""
+        if not (_VERSION.fullmatch(version) and self._path(version).is_file()):
+            raise JointEDIError(f"{self._folder} has no adjustment {version}; see `jointedi models list`.")
+        return _read(Adjustment, self._path(version))
+
+    def offer(self, adjustment: Adjustment) -> bool:
+        """Puts it into service, unless adjustments are on hold."""
+        with self._registry.changing():
+            if is_taken := not self.is_on_hold():
+                self._put(adjustment, on_hold=False)
+        return is_taken
+
+    def hold_at(self, adjustment: Adjustment) -> None:
+        with self._registry.changing():
+            self._put(adjustment, on_hold=True)
+
+    def roll_back(self, model: str) -> str:
+        """Undoes the model's last step and holds, since the same verdicts would bring it back."""
+        with self._registry.changing():
+            steps = self.steps()
+            if own := [step for step in steps if model_of(step.version) == model]:
+                steps.remove(own[-1])
+            self._write(earlier := _Service(steps=steps, on_hold=True))
+        return earlier.current(model)
+
+    def resume(self) -> None:
+        with self._registry.changing():
+            self._write(_Service(steps=self.steps()))
+
+    def _put(self, adjustment: Adjustment, *, on_hold: bool) -> None:
+        service = self._service()
+        if adjustment.shifts:
+            write_whole(self._path(adjustment.version), adjustment)
+        if adjustment.version != service.current(adjustment.model):
+            service.steps.append(Step(version=adjustment.version, at=datetime.now(UTC)))
+        steps = _thinned(service.steps)
+        self._write(_Service(steps=steps, on_hold=on_hold))
+        kept = {self._path(step.version) for step in steps}
+        for path in set(self._folder.glob("offsets-*.json")) - kept:
+            path.unlink()
+
+    def _path(self, version: str) -> Path:
+        return self._folder / f"offsets-{version.rpartition(JOINER)[2]}.json"
+
+    def _service(self) -> _Service:
+        return _read(_Service, self._service_file) if self._service_file.exists() else _Service()
+
+    def _write(self, service: _Service) -> None:
+        write_whole(self._service_file, service)
+
+
+def _thinned(steps: list[Step]) -> list[Step]:
+    last_of_each_day = list({step.at.date(): step for step in steps}.values())
+    return [step for step in steps if step in last_of_each_day[-_DAYS_KEPT:] or step in steps[-_LATEST_KEPT:]]
+
+
+def _read(kind: type[_Stored], path: Path) -> _Stored:
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except (ValidationError, OSError):
+        raise JointEDIError(
+            f"{path} is unreadable or from a later release; upgrade, or delete its folder to fit anew."
+        ) from None
