@@ -14,12 +14,14 @@ from jointedi_core.adjusting.adjustment import Adjustment, Shift
 # All in log-odds. Before any verdict, an offset is believed to be 0 with this variance.
 _VARIANCE = 1.0
 MOST_BY_ONE_REVIEWER = 1.0
+# Where no other reviewer pulls the term the same way.
+MOST_ALONE = 0.5
 MOST_BY_ALL = 4.0
 _STEP = 0.1
 _HALVINGS = 12
 # People report what was missed and never what was rightly passed over, so a report says little of a rate.
 _WEIGHT_OF_A_REPORT = 0.25
-_FEWEST_TERMS_TO_DOUBT = 10
+_FEWEST_TERMS_TO_DOUBT = 5
 _FOLDS = 5
 Numbers = NDArray[np.float64]
 
@@ -83,14 +85,22 @@ class _Table:
 
     def offsets(self, weights: Numbers) -> Numbers:
         """Where the verdicts' pull equals the pull back to 0. Each voice's pull is capped."""
+        caps = self._caps(weights)
         low, high = np.full(len(self.terms), -MOST_BY_ALL), np.full(len(self.terms), MOST_BY_ALL)
         for _ in range(_HALVINGS):
             middle = (low + high) / 2
-            surprises = self._is_coded - 1 / (1 + np.exp(-self._log_odds - middle[self._term]))
-            pulls = _VARIANCE * np.bincount(self._voice, weights * surprises)
-            pull = np.bincount(self._term_of_voice, pulls.clip(-MOST_BY_ONE_REVIEWER, MOST_BY_ONE_REVIEWER))
+            pull = np.bincount(self._term_of_voice, self._pulls(weights, middle).clip(-caps, caps))
             low, high = np.where(pull >= middle, middle, low), np.where(pull <= middle, middle, high)
         return (low + high) / 2
+
+    def _pulls(self, weights: Numbers, offsets: Numbers) -> Numbers:
+        surprises = self._is_coded - 1 / (1 + np.exp(-self._log_odds - offsets[self._term]))
+        return _VARIANCE * np.bincount(self._voice, weights * surprises)
+
+    def _caps(self, weights: Numbers) -> Numbers:
+        ways = np.sign(self._pulls(weights, np.zeros(len(self.terms)))).astype(int)
+        _, side, voices = np.unique(3 * self._term_of_voice + ways, return_inverse=True, return_counts=True)
+        return np.where(voices[side] > 1, MOST_BY_ONE_REVIEWER, MOST_ALONE)
 
     def held_out_gain(self) -> float:
         """The share by which the log loss falls, when each verdict is predicted with offsets fitted to the others."""

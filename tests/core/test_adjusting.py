@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import product
+from statistics import fmean
 from string import ascii_lowercase
 
 import pytest
@@ -11,7 +12,7 @@ from jointedi_core.adjusting import versions
 from jointedi_core.adjusting.adjuster import Adjuster, model_in_service
 from jointedi_core.adjusting.adjustment import Adjustment, Shift, adjusted
 from jointedi_core.adjusting.evidence import latest_verdicts
-from jointedi_core.adjusting.fitting import MOST_BY_ALL, MOST_BY_ONE_REVIEWER, Evidence, fit_adjustment
+from jointedi_core.adjusting.fitting import MOST_ALONE, MOST_BY_ALL, MOST_BY_ONE_REVIEWER, Evidence, fit_adjustment
 from jointedi_core.adjusting.versions import Adjustments
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
@@ -53,24 +54,23 @@ def test_an_offset_grows_with_the_evidence_up_to_a_limit():
     assert 0 > few > more > many == -MOST_BY_ALL
 
 
-@pytest.mark.parametrize(
-    "evidence",
-    [rejections(200), rejections(200, reviewers=8, wording="same"), rejections(200, reviewers=8, author="same")],
-    ids=["reviewer", "wording", "author"],
-)
-def test_one_reviewer_wave_or_author_moves_a_term_only_a_little(evidence):
-    assert -MOST_BY_ONE_REVIEWER <= offset_of(evidence) < 0
+def test_a_reviewer_moves_a_term_only_a_little_and_less_with_no_one_to_agree():
+    assert [offset_of(rejections(200, reviewers)) for reviewers in (1, 2)] == [-MOST_ALONE, -2 * MOST_BY_ONE_REVIEWER]
+
+
+@pytest.mark.parametrize("shared", ["wording", "author"])
+def test_a_wave_counts_as_one_verdict_whoever_judges_it(shared):
+    assert -1 < offset_of(rejections(200, reviewers=8, **{shared: "same"})) < 0
 
 
 @pytest.mark.parametrize("truth", [0, -2])
 def test_verdicts_on_flags_alone_give_the_true_offset(truth):
-    rng = random.Random(0)
-    flagged = [log_odds for _ in range(20_000) if (log_odds := rng.gauss(-1, 3)) > 2]
-    evidence = [
-        Evidence("weed", each, rng.random() < probability(each + truth), str(n), str(n))
-        for n, each in enumerate(flagged)
-    ]
-    assert offset_of(evidence) == pytest.approx(truth, abs=0.3)
+    def flags(rng):
+        flagged = [log_odds for _ in range(10_000) if (log_odds := rng.gauss(-1, 3)) > 2]
+        answers = [rng.random() < probability(each + truth) for each in flagged]
+        return [Evidence("weed", *pair, str(n), str(n)) for n, pair in enumerate(zip(flagged, answers, strict=True))]
+
+    assert fmean(offset_of(flags(random.Random(seed))) for seed in range(5)) == pytest.approx(truth, abs=0.2)
 
 
 def test_a_reported_miss_counts_for_less_than_a_sample():

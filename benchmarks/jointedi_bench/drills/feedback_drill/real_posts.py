@@ -32,7 +32,7 @@ _AIM = 0.05
 # In recall, on average over the draws.
 _NO_HARM = -0.005
 # Too few for the account to be doubted.
-_ATTACKED_TERMS = 9
+_ATTACKED_TERMS = 4
 Labelled = Sequence[tuple[PublicPost, LabelledSpan]]
 
 
