@@ -23,7 +23,7 @@ _HALVINGS = 12
 _WEIGHT_OF_A_REPORT = 0.25
 _FEWEST_TERMS_TO_DOUBT = 5
 _FOLDS = 5
-Numbers = NDArray[np.float64]
+Numbers = NDArray[np.floating]
 
 
 class Evidence(NamedTuple):
