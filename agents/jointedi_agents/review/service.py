@@ -13,6 +13,7 @@ from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.readers import open_reader
 from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.accounts import Accounts
+from jointedi_agents.review.adjusting import keep_adjusting
 from jointedi_agents.review.api import Api
 from jointedi_agents.review.backfills import BackfillJob, run_backfills
 from jointedi_agents.review.desk import Desk
@@ -71,6 +72,8 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
             time.sleep(_TIDY_EVERY_SECONDS)
 
     keep_running(tidy)
+    if not settings.is_demo:
+        keep_adjusting(settings.store.store_path, judging)
     terms = Terms(
         desk.store,
         desk.flags,
