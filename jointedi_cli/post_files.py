@@ -14,11 +14,13 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import STDIN, decoded, open_bytes
 from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
 from jointedi_core.inputs.spreadsheet_ids import ROUNDED
-from jointedi_core.inputs.values import FileRecord
+from jointedi_core.inputs.values import FileRecord, is_parquet, parquet_values
 from jointedi_core.settings import EncodingSettings, MappingSettings
 
 SOME_RECORDS_FAILED = 3
-PostFile = Annotated[Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, compressed or not; - is stdin.")]
+PostFile = Annotated[
+    Path, typer.Argument(help="JSON Lines, JSON, CSV, TSV or text, compressed or not, or Parquet; - is stdin.")
+]
 _SHOW_PROGRESS_FROM_BYTES = 200_000
 _BATCH_CHARACTERS = 400_000
 _CHARACTERS_PER_RECORD = 100
@@ -50,12 +52,16 @@ class PostSource:
 
                 bar = wrap_file(raw, size, description="Reading", console=Console(stderr=True), transient=True)
                 raw = stack.enter_context(bar)
-            with decoded(raw, self.path, self._encoding) as text:
-                for record, reading in self._reader.read_file(text, self.path):
-                    self._has_posts |= bool(reading.posts)
-                    self._has_text = self._has_text or reading.characters > 0
-                    self._other_fields = self._other_fields or reading.other_fields
-                    yield record, reading
+            if is_parquet(self.path):
+                readings = self._reader.read_values(parquet_values(raw, self.path), self.path)
+            else:
+                text = stack.enter_context(decoded(raw, self.path, self._encoding))
+                readings = self._reader.read_file(text, self.path)
+            for record, reading in readings:
+                self._has_posts |= bool(reading.posts)
+                self._has_text = self._has_text or reading.characters > 0
+                self._other_fields = self._other_fields or reading.other_fields
+                yield record, reading
 
     def readable(self) -> Iterator[tuple[FileRecord, Reading]]:
         for record, reading in self.records():

@@ -37,6 +37,8 @@ REVIEW_REQUEST_BYTES = 2 * 2**20
 # Past either, a wave or a run goes on in another case.
 CASE_POSTS = 1_000
 CASE_FLAGS = 3_000
+# A rule's reference or explanation, which every decision under it repeats.
+RULE_CHARACTERS = 2_000
 # Retraining takes the latest this many.
 RETRAINING_VERDICTS = 5_000
 WORKER_REQUEST_CANDIDATES = 512

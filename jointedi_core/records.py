@@ -8,6 +8,7 @@ import orjson
 from pydantic import TypeAdapter, ValidationError
 
 from jointedi_core.errors import UnreadableRecord, first_mistake
+from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure, Feedback, parse_record
 from jointedi_core.flag import FLAG_FIELDS, SAMPLE, SCHEMA, Flag
 from jointedi_core.inputs.decoding import decode_record
@@ -28,8 +29,14 @@ class CanaryAnswer:
         return orjson.dumps(self)
 
 
-Record = Flag | Retraction | CanaryAnswer | Feedback | Erasure
-_FROM_AGENTS: dict[str, type] = {"flag": Flag, SAMPLE: Flag, "retraction": Retraction, "canary": CanaryAnswer}
+Record = Flag | Retraction | CanaryAnswer | Feedback | Erasure | PostDecision
+_FROM_AGENTS: dict[str, type] = {
+    "flag": Flag,
+    SAMPLE: Flag,
+    "retraction": Retraction,
+    "canary": CanaryAnswer,
+    "decision": PostDecision,
+}
 # A verdict need not name its type.
 _FROM_MODERATORS = ("verdict", "erasure", "")
 

@@ -18,6 +18,7 @@ from jointedi_agents.review.server import create_app
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.review.terms import Terms
 from jointedi_core.detector import Detector
+from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.policy import Policy
 from jointedi_core.post import Post
 from jointedi_core.settings import LexiconSettings
@@ -34,13 +35,16 @@ class KeptPosts(dict):
             raise Refused("Kafka no longer has this post")
         return self[flag.post_id]
 
+    def wholes(self, flags):
+        return [self.get(flag.post_id) for flag in flags]
+
     def recent(self, most):
         return list(self.values())
 
 
 class Office:
-    def __init__(self, store):
-        self.store, self.desk = store, Desk(store)
+    def __init__(self, store, rules=()):
+        self.store, self.desk = store, Desk(store, rules)
         self.posts = KeptPosts()
         self.status = {"outage": None, "unsent": 0}
         self.lexicon = store.database.path.parent / "team.csv"
@@ -56,6 +60,12 @@ class Office:
 
     def said(self):
         return {(each.post_id, each.marked): each.verdict for each in self.store.verdicts(also_without_text=True)}
+
+    def decided(self):
+        """Every record of type `decision`, oldest first."""
+        return [
+            PostDecision.model_validate_json(row[0]) for row in self.store.database.rows_of("post_decisions", "record")
+        ]
 
     def files(self):
         return b"".join(path.read_bytes() for path in self.store.database.path.parent.iterdir())

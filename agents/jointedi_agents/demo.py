@@ -80,7 +80,7 @@ def demo_stream(
     mapping: MappingSettings, lexicon: LexiconSettings, policy: Policy, model: ModelSettings
 ) -> Iterator[DemoStream]:
     outputs = (_TOPICS.flags_topic, _TOPICS.dead_topic)
-    topics = [_TOPICS.posts_topic, _TOPICS.feedback_topic, _TOPICS.samples_topic, *outputs]
+    topics = [_TOPICS.posts_topic, _TOPICS.feedback_topic, _TOPICS.samples_topic, _TOPICS.decisions_topic, *outputs]
     with TemporaryDirectory() as folder, embedded_broker(topics) as kafka:
         # A demo's lexicon has not gone live, so it stays out of the real history.
         loaded = load_lexicon(lexicon)

@@ -1,4 +1,4 @@
-"""Import, export and erase moderators' verdicts."""
+"""Import, export and erase moderators' verdicts and decisions."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +26,10 @@ _AT_ONCE = 5_000
 
 
 class ExportSettings(Settings):
-    file_format: Literal["jsonl", "csv", "label-studio"] = Field("jsonl", alias="as", description="The kind of file.")
+    file_format: Literal["jsonl", "csv", "label-studio", "parquet"] = Field(
+        "jsonl", alias="as", description="The kind of file."
+    )
+    records: Literal["verdicts", "decisions", "flags"] = Field("verdicts", description="What to export.")
 
 
 def import_file(
@@ -69,11 +72,20 @@ def import_file(
 
 
 def export(options: ExportSettings, settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> None:
-    """Write each reviewer's latest verdicts; with --broker, after reading the topic."""
+    """Write the latest verdicts, or the desk's decisions or flags; with --broker, after reading the topic."""
     from jointedi_core.feedback.files import write_feedback
 
-    verdicts = current_store(settings, kafka, topics).verdicts(also_without_text=True)
-    write_feedback(verdicts, options.file_format, sys.stdout.buffer)
+    if options.records != "verdicts" and options.file_format not in ("jsonl", "parquet"):
+        raise UsageError(f"Export {options.records} --as jsonl or parquet.")
+    if options.file_format == "parquet" and sys.stdout.isatty():
+        raise UsageError(f"Parquet is not for a terminal; add > {options.records}.parquet.")
+    store = current_store(settings, kafka, topics)
+    if options.records == "verdicts" and options.file_format != "parquet":
+        write_feedback(store.verdicts(also_without_text=True), options.file_format, sys.stdout.buffer)
+    else:
+        from jointedi_agents.review.exports import export_records
+
+        export_records(store, options.records, sys.stdout.buffer, as_parquet=options.file_format == "parquet")
 
 
 def proposals(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> None:
@@ -95,7 +107,7 @@ def erase(
     post: Annotated[str | None, typer.Option(help="A post's id.")] = None,
     author: Annotated[str | None, typer.Option(help="An author's id.")] = None,
 ) -> None:
-    """Erase one post's or author's verdicts and flags from the store and ledgers; with --broker, from all."""
+    """Erase all that the store and ledgers hold of one post or author; with --broker, from all."""
     from jointedi_core.feedback.records import parse_record
     from jointedi_core.feedback.store import open_store
 
@@ -110,8 +122,9 @@ def erase(
         if settings.feedback_store or not (kafka.is_given or ledgers.ledger_paths):
             raise _no_store(settings)
         _publish([erasure], kafka, topics)
-        _erase_from_ledgers([cast("Erasure", erasure)], ledgers)
+        being_read = _erase_from_ledgers([cast("Erasure", erasure)], ledgers)
         print(f"There is no store at {settings.store_path}. Those that read the topic will erase it.")
+        _tell_of_old_pages(being_read)
         return
     store = open_store(settings)
     erasures = store.spelt_out(cast("Erasure", erasure))
@@ -120,9 +133,9 @@ def erase(
     # The topic first: were that to fail afterwards, the store could no longer name the author's posts.
     _publish(erasures, kafka, topics)
     store.add(erasures)
-    _erase_from_ledgers(erasures, ledgers)
+    being_read = _erase_from_ledgers(erasures, ledgers)
     if not store.database.drop_old_pages():
-        raise JointEDIError(f"Another program is reading {settings.store_path}, so the text is still in it; try again.")
+        being_read.append(settings.store_path)
     counts = {"flagged post": flagged, "verdict": verdicts}
     if erased := [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]:
         print(f"Erased {' and '.join(erased)} from {settings.store_path}.")
@@ -130,16 +143,27 @@ def erase(
         print(f"{settings.store_path} held nothing under that id, and will keep out what arrives late.")
     if not kafka.is_given:
         print("Give --broker too, so that any other store hears of it.")
+    _tell_of_old_pages(being_read)
 
 
-def _erase_from_ledgers(erasures: "list[Erasure]", settings: LedgerFolderSettings) -> None:
+def _erase_from_ledgers(erasures: "list[Erasure]", settings: LedgerFolderSettings) -> list[Path]:
+    """Returns those whose old pages a reader still holds."""
+    from jointedi_agents.forward.decisions.ledger import DecisionLedger
     from jointedi_agents.forward.ledger import Ledger
 
-    for path in settings.ledger_paths:
-        (ledger := Ledger(path)).erase(erasures)
+    being_read = []
+    for path in (*settings.ledger_paths, *settings.decision_ledger_paths):
+        ledger = Ledger(path) if path in settings.ledger_paths else DecisionLedger(path)
+        ledger.erase(erasures)
         if not ledger.drop_old_pages():
-            raise JointEDIError(f"Another program is reading {path}, so the text is still in it; try again.")
+            being_read.append(path)
         print(f"{path} no longer holds it, and its forwarder will not send it.")
+    return being_read
+
+
+def _tell_of_old_pages(being_read: list[Path]) -> None:
+    if names := " and ".join(map(str, being_read)):
+        raise JointEDIError(f"It is erased, but an old copy stays on disk while a program reads {names}; try again.")
 
 
 def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSettings) -> "FeedbackStore":

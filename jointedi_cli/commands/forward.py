@@ -15,7 +15,7 @@ def forward(
     registry: RegistrySettings,
     metrics: MetricsSettings,
 ) -> None:
-    """Deliver flags to a signed webhook, Osprey, Coop or Ozone."""
+    """Deliver flags, and decisions, to a signed webhook, Osprey, Coop or Ozone."""
     from jointedi_agents.forward.service import run_forwarder
     from jointedi_agents.logs import configure_logs
     from jointedi_agents.observe.probes import serve_probes

@@ -9,6 +9,7 @@ from jointedi_cli.output import printable, write_json
 from jointedi_core.errors import JointEDIError
 
 if TYPE_CHECKING:
+    from jointedi_agents.forward.decisions.ledger import DecisionLedger
     from jointedi_agents.forward.ledger import Ledger
 
 
@@ -19,16 +20,24 @@ def list_refused(settings: LedgerSettings) -> None:
             print(printable(f"{notice.time}  {notice.flag.post_id}  {notice.kind}  {refusal}"))
         else:
             write_json({"refusal": refusal, "kind": notice.kind, "timestamp": notice.time, "data": notice.data})
+    for decision, refusal in (each for ledger in _decision_ledgers(settings) for each in ledger.refused()):
+        data, kind = decision.model_dump(mode="json"), f"decision.{decision.action}"
+        if sys.stdout.isatty():
+            print(printable(f"{data['decided_at']}  {decision.post_id}  {kind}  {refusal}"))
+        else:
+            write_json({"refusal": refusal, "kind": kind, "timestamp": data["decided_at"], "data": data})
 
 
 def replay(settings: LedgerSettings) -> None:
     """Have the forwarder send every refused notice again."""
-    print(f"{_ledger(settings).make_refused_due():,} notices are due again, and `jointedi forward` will send them.")
+    count = _ledger(settings).make_refused_due() + sum(each.make_refused_due() for each in _decision_ledgers(settings))
+    print(f"{count:,} notices are due again, and `jointedi forward` will send them.")
 
 
 def discard(settings: LedgerSettings) -> None:
     """Give up every refused notice, and delete the posts' text that they hold."""
-    print(f"Discarded {_ledger(settings).discard_refused():,} notices.")
+    count = _ledger(settings).discard_refused() + sum(each.discard_refused() for each in _decision_ledgers(settings))
+    print(f"Discarded {count:,} notices.")
 
 
 def _ledger(settings: LedgerSettings) -> "Ledger":
@@ -37,6 +46,13 @@ def _ledger(settings: LedgerSettings) -> "Ledger":
     if not settings.ledger_path.exists():
         raise JointEDIError(f"There is no {settings.ledger_path}; run this beside the forwarder, with its settings.")
     return Ledger(settings.ledger_path)
+
+
+def _decision_ledgers(settings: LedgerSettings) -> "list[DecisionLedger]":
+    """None, unless this forwarder has been given decisions to send."""
+    from jointedi_agents.forward.decisions.ledger import DecisionLedger
+
+    return [DecisionLedger(settings.decision_ledger_path)] if settings.decision_ledger_path.exists() else []
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"list": list_refused, "replay": replay, "discard": discard}

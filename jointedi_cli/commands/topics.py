@@ -11,6 +11,7 @@ def topics(kafka: KafkaSettings, names: TopicSettings, shape: NewTopicSettings, 
         names.posts_topic,
         names.feedback_topic,
         names.samples_topic,
+        names.decisions_topic,
         *output_topics(names, load_lexicon(lexicon)),
     }
     created = create_topics(kafka, wanted, shape)

@@ -9,12 +9,15 @@ from threading import RLock
 from typing import Any
 
 import orjson
+from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 from jointedi_core.errors import JointEDIError
 
 FORMAT_VERSION = 3
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _BUSY_SECONDS = 30
+_AGAIN_SECONDS = 0.05
+_PAGE = 1000
 
 
 def key_of(*parts: object) -> bytes:
@@ -100,6 +103,13 @@ class Database:
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.query(sql, *values)]
 
+    def rows_of(self, table: str, columns: str) -> Iterator[Any]:
+        """A whole table, in order. It is read a page at a time, and so holds up no one."""
+        sql, reached = f"SELECT rowid, {columns} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT {_PAGE}", 0
+        while page := self.query(sql, reached):
+            yield from (row[1:] for row in page)
+            reached = page[-1][0]
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """One that begins within another is a part of it."""
@@ -116,10 +126,17 @@ class Database:
 
         No one can write while it waits.
         """
+        # SQLite waits for readers and writers, but gives up at once if another program is doing the same.
+        patiently = Retrying(
+            retry=retry_if_not_result(bool),
+            stop=stop_after_delay(patience_seconds),
+            wait=wait_fixed(_AGAIN_SECONDS),
+            retry_error_callback=lambda _: False,
+        )
         with self._lock:
             self.query(f"PRAGMA busy_timeout = {int(1000 * patience_seconds)}")
             try:
-                return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+                return patiently(lambda: not self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
             finally:
                 self.query(f"PRAGMA busy_timeout = {1000 * _BUSY_SECONDS}")
 

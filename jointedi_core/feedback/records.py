@@ -19,7 +19,7 @@ Name = Annotated[str, Field(min_length=1, max_length=TERM_CHARACTERS)]
 Offset = Annotated[int, Field(ge=0, le=2**31)]
 
 
-class _Record(BaseModel):
+class VersionedRecord(BaseModel):
     model_config = ConfigDict(
         frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True, serialize_by_alias=True, defer_build=True
     )
@@ -38,7 +38,7 @@ class _Record(BaseModel):
         return self.model_dump_json().encode()
 
 
-class Feedback(_Record):
+class Feedback(VersionedRecord):
     """One reviewer's word on one span."""
 
     type: Literal["verdict"] = "verdict"
@@ -119,7 +119,7 @@ class Feedback(_Record):
         return {"euphemistic": self.category, "literal": LITERAL}.get(self.verdict)
 
 
-class Erasure(_Record):
+class Erasure(VersionedRecord):
     """All that concerns a post; or an author, up to `erased_at`, so that erasure is no way out of moderation."""
 
     type: Literal["erasure"] = "erasure"

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -108,8 +108,12 @@ class PostReader:
         return self.read(event | {"data": decoded} if event else decoded, fallback_id, source)
 
     def read_file(self, file: TextIO, path: Path) -> Iterator[tuple[FileRecord, Reading]]:
-        columns, is_table = list(map(column_name, self.named.texts)) or TEXT_KEYS, kind_of(path) in TABLE_KINDS
-        for record in values_in(file, path, columns, "; name the text with the setting `text_field`"):
+        columns = list(map(column_name, self.named.texts)) or TEXT_KEYS
+        return self.read_values(values_in(file, path, columns, "; name the text with the setting `text_field`"), path)
+
+    def read_values(self, records: Iterable[FileRecord], path: Path) -> Iterator[tuple[FileRecord, Reading]]:
+        is_table = kind_of(path) in TABLE_KINDS
+        for record in records:
             if record.problem:
                 yield record, Reading(problem=record.problem)
                 continue

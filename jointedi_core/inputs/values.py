@@ -1,16 +1,17 @@
-"""The records of a file: JSON Lines, JSON, CSV, TSV, or a post a line."""
+"""The records of a file: JSON Lines, JSON, CSV, TSV, Parquet, or a post a line."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from jointedi_core.errors import JointEDIError, UnreadableRecord
-from jointedi_core.inputs.decoding import TOO_LARGE, decode_json, decode_json_values
-from jointedi_core.inputs.files import DEFAULT_ENCODING, WRONG_ENCODING, is_undecoded, kind_of, open_text
+from jointedi_core.inputs.decoding import TOO_LARGE, decode_json, decode_json_values, decode_record
+from jointedi_core.inputs.files import DEFAULT_ENCODING, WRONG_ENCODING, is_undecoded, kind_of, open_bytes, open_text
 from jointedi_core.inputs.tables import read_table
 from jointedi_core.limits import JSON_DOCUMENT_BYTES, RECORD_BYTES
+from jointedi_core.parquet import read_rows
 
 # The three bytes of half a surrogate pair, which a client that cut an emoji in two may have written.
 _HALF_AN_EMOJI = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
@@ -36,8 +37,24 @@ class FileRecord(NamedTuple):
 
 
 def read_values(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[FileRecord]:
+    if is_parquet(path):
+        with open_bytes(path) as raw:
+            yield from parquet_values(raw, path)
+        return
     with open_text(path, encoding) as file:
         yield from values_in(file, path, ["text"])
+
+
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
+
+
+def parquet_values(file: BinaryIO, path: Path) -> Iterator[FileRecord]:
+    for number, row in enumerate(read_rows(file, path), 1):
+        try:
+            yield FileRecord(number, decode_record(row), unit="row")
+        except UnreadableRecord as problem:
+            yield FileRecord(number, problem=str(problem), unit="row")
 
 
 def values_in(file: TextIO, path: Path, text_columns: Sequence[str], advice: str = "") -> Iterator[FileRecord]:

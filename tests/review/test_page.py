@@ -32,9 +32,9 @@ def screen(office, window):
 
 def test_each_key_and_a_key_pressed_twice(office, three, screen):
     screen.shows(TEXTS[0])
-    screen.page.get_by_label("Done about the post").first.select_option("removed")
-    screen.press("y", "y")
-    screen.says("Saved: Confirmed, “weed” in post 0, removed")
+    screen.press("r", "r")
+    screen.says("Saved: Remove, “weed” in post 0")
+    screen.shows(TEXTS[1])
     screen.press("c", "c")
     expect(screen.page.locator("#choose")).to_be_visible()
     screen.page.keyboard.press("2")
@@ -111,7 +111,7 @@ def test_the_card_stays_when_a_more_urgent_one_comes_or_its_post_is_erased(offic
     office.store.add([Erasure(post_id="0", erased_at=datetime.now(UTC))])
     expect(screen.page.locator("#notice")).to_contain_text("no longer waits")
     screen.press("y")
-    screen.shows(TEXTS[0])
+    screen.shows("This post")
     screen.press("s")
     screen.shows("the author may be at risk")
     assert office.said() == {}
@@ -146,7 +146,7 @@ def test_undo_tells_the_truth_after_an_erasure_and_a_change_of_name(office, thre
     office.store.add([Erasure(post_id="1", erased_at=datetime.now(UTC))])
     screen.press("z")
     expect(screen.unsaved).to_contain_text("erased")
-    screen.says("Not saved")
+    screen.says("Not undone")
     screen.click("Sign out")
     screen.sign_in(name="bo").shows(TEXTS[2])
     screen.press("z")

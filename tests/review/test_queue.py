@@ -153,6 +153,8 @@ def test_a_correction_keeps_the_action_and_the_history_keeps_both(office, ana):
         (found,) = ana("history", **search)["decisions"]
     serials = [found["verdicts"][0]["serial"]]
     ana.change("correct", serials=serials, verdict="literal")
+    assert "changed since" in ana.change("correct", serials=serials, verdict="unclear").json()["error"]
+    serials = [ana("history", post="1")["decisions"][0]["verdicts"][0]["serial"]]
     ana.change("correct", serials=serials, verdict="euphemistic", intent="seek")
     shown = [(each["verdict"], each["action"], each["replaced"]) for each in ana("history", post="1")["decisions"]]
     assert shown == [("euphemistic", "removed", False), ("literal", "removed", True), ("euphemistic", "removed", True)]

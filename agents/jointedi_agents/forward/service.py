@@ -2,15 +2,17 @@
 
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from jointedi_agents.forward.decisions.forwarder import DecisionForwarder, DecisionSink
+from jointedi_agents.forward.decisions.intake import follow_decisions
 from jointedi_agents.forward.forwarder import Forwarder
 from jointedi_agents.forward.ledger import Ledger
 from jointedi_agents.forward.offsets import Offsets
@@ -28,7 +30,7 @@ from jointedi_agents.logs import log
 from jointedi_agents.observe.metrics import FORWARD_LAG, REFUSED, UNDELIVERED_AT_RISK
 from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.retrying import Stopped, keep_running
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import JointEDIError, UsageError
 from jointedi_core.inputs.reader import PostReader
 
 _FORGET_EVERY_SECONDS = 600
@@ -56,7 +58,8 @@ def run_forwarder(
     group = f"{agents_group}.forward.{settings.name}"
     stopping = Event()
     sink = open_sink(settings, kafka, from_topic(kafka, topics.posts_topic, reader))
-    with _sole_use_of_ledger(settings) as ledger, consumer_client(kafka, group) as consumer:
+    decision_sink = _open_decision_sink(settings, kafka) if settings.forward_decisions else None
+    with _sole_use_of_ledger(settings) as ledger, consumer_client(kafka, group) as consumer, ExitStack() as beside:
         assign_flag_topics(consumer, kafka, topics)
         if not from_start and all(consumer.committed(each) is None for each in consumer.assignment()):
             for topic in {each.topic for each in consumer.assignment()}:
@@ -67,20 +70,33 @@ def run_forwarder(
             ledger.erase_as_in(store_path)
         catch_up(kafka, topics.feedback_topic, forwarder.take)
         follow_feedback(kafka, topics.feedback_topic, forwarder.take)
+        refusal_counts = [ledger.count_refused]
+        if decision_sink:
+            decisions = follow_decisions(settings, kafka, topics, group, store_path, from_start=from_start)
+            refusal_counts.append(decisions.count_refused)
+            deliver = DecisionForwarder(decision_sink, decisions, settings.name, stopping).deliver
+            beside.enter_context(_delivering(deliver, decision_sink, stopping))
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: stopping.set())
-        REFUSED.labels(settings.name).set_function(ledger.count_refused)
+        REFUSED.labels(settings.name).set_function(lambda: sum(count() for count in refusal_counts))
         UNDELIVERED_AT_RISK.labels(settings.name).set_function(ledger.seconds_at_risk)
         HEALTH.expect("broker", within=_SILENCE_SECONDS)
-        keep_running(lambda: _report_lag(kafka, group, topics, settings.name))
+        keep_running(lambda: _report_lag(kafka, group, topics, settings))
         HEALTH.started = True
         log.info("Forwarder ready", sink=settings.sink, min_priority=settings.min_priority, group=group)
         offsets = Offsets(consumer)
-        with _delivering(forwarder, sink, stopping):
+        with _delivering(lambda: forwarder.deliver(_SETTLING_SECONDS), sink, stopping):
             polls = for_ever(consumer, kafka, topics.is_flags_topic)
             _take_in(polls, forwarder, ledger, offsets, settings.forward_keep_days, stopping)
         offsets.commit(ledger.due_since())
         ledger.drop_old_pages(patience_seconds=1)
+
+
+def _open_decision_sink(settings: ForwardSettings, kafka: KafkaSettings) -> DecisionSink:
+    """Beside that of the flags, so that no decision waits behind them."""
+    if not isinstance(sink := open_sink(settings, kafka), DecisionSink):
+        raise UsageError(f"The sink {settings.sink} only reports; give --forward-decisions to a webhook or Osprey.")
+    return sink
 
 
 def _take_in(
@@ -110,7 +126,7 @@ def _take_in(
 
 
 @contextmanager
-def _delivering(forwarder: Forwarder, sink: Sink, stopping: Event) -> Iterator[None]:
+def _delivering(deliver_due: Callable[[], None], sink: Sink, stopping: Event) -> Iterator[None]:
     """In a thread that no receiver can keep from ending. What ends it sets `stopping`, and is raised here."""
     ended: Future[None] = Future()
 
@@ -118,7 +134,7 @@ def _delivering(forwarder: Forwarder, sink: Sink, stopping: Event) -> Iterator[N
         try:
             with closing(sink), suppress(Stopped):
                 while not stopping.wait(_IDLE_SECONDS):
-                    forwarder.deliver(_SETTLING_SECONDS)
+                    deliver_due()
             ended.set_result(None)
         except Exception as failure:
             ended.set_exception(failure)
@@ -145,11 +161,12 @@ def _sole_use_of_ledger(settings: ForwardSettings) -> Iterator[Ledger]:
         yield ledger
 
 
-def _report_lag(kafka: KafkaSettings, group: str, topics: TopicSettings, name: str) -> None:
+def _report_lag(kafka: KafkaSettings, group: str, topics: TopicSettings, settings: ForwardSettings) -> None:
     """With no flag in hand, this is also what notices that the broker is silent."""
     with consumer_client(kafka, group) as consumer:
         while True:
-            names = filter(topics.is_flags_topic, consumer.topics())
-            FORWARD_LAG.labels(name).set(sum(lag(consumer, topic) for topic in names))
+            names = [*filter(topics.is_flags_topic, consumer.topics())]
+            names += [topics.decisions_topic] * settings.forward_decisions
+            FORWARD_LAG.labels(settings.name).set(sum(lag(consumer, topic) for topic in names))
             HEALTH.expect("broker", within=_SILENCE_SECONDS)
             time.sleep(_LAG_EVERY_SECONDS)

@@ -23,6 +23,10 @@ class LedgerFolderSettings(StateSettings):
         """Of every forwarder that has run there."""
         return sorted((self.forward_dir or self.state_dir).glob("forward-*.sqlite"))
 
+    @property
+    def decision_ledger_paths(self) -> list[Path]:
+        return sorted((self.forward_dir or self.state_dir).glob("decisions-*.sqlite"))
+
 
 class LedgerSettings(LedgerFolderSettings):
     sink: SinkName | None = Field(None, description="The kind of tool that `forward` delivers to.")
@@ -39,6 +43,10 @@ class LedgerSettings(LedgerFolderSettings):
     @property
     def ledger_path(self) -> Path:
         return (self.forward_dir or self.state_dir) / f"forward-{self.name}.sqlite"
+
+    @property
+    def decision_ledger_path(self) -> Path:
+        return self.ledger_path.with_name(f"decisions-{self.name}.sqlite")
 
 
 class SinkSettings(LedgerSettings, CleartextSettings):
@@ -80,6 +88,7 @@ class ForwardSettings(SinkSettings):
         validation_alias=AliasChoices("forward_min_priority", "min_priority"),
         description="Forward only flags of at least this priority, and those of people at risk.",
     )
+    forward_decisions: bool = Field(False, description="Also send moderators' decisions, to a webhook or Osprey.")
     forward_keep_days: float = Field(
         30, gt=0, le=36_500, description="How long a forwarded flag can be withdrawn, and a refused one sent again."
     )

@@ -11,6 +11,7 @@ from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
 from jointedi_agents.retrying import keep_running
 from jointedi_core.batches import batches_by_size
+from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure, Feedback
 
 _TRANSACTION_BYTES = 2**20
@@ -18,7 +19,7 @@ _TRANSACTION_BYTES = 2**20
 Take = Callable[[Iterable[Feedback | Erasure]], object]
 
 
-def as_messages(records: Iterable[Feedback | Erasure]) -> Iterator[Message]:
+def as_messages(records: Iterable[Feedback | Erasure | PostDecision]) -> Iterator[Message]:
     return (((record.post_id or record.author_id or "").encode(), record.to_json()) for record in records)
 
 

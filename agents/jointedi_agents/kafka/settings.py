@@ -109,6 +109,7 @@ class TopicSettings(Settings):
     dead_topic: TopicName = Field("posts.dead", description="Where records that cannot be judged go.")
     feedback_topic: TopicName = Field("moderation.feedback", description="For moderators' verdicts.")
     samples_topic: TopicName = Field("moderation.samples", description="For a sample of what was not flagged.")
+    decisions_topic: TopicName = Field("moderation.decisions", description="For moderators' decisions about posts.")
 
     @field_validator("flags_topic")
     @classmethod
@@ -119,12 +120,12 @@ class TopicSettings(Settings):
     @model_validator(mode="after")
     def _no_loop(self) -> Self:
         if len({self.flags_topic, *self._others}) <= len(self._others):
-            raise ValueError("the posts, flags, dead, feedback and samples topics must all differ")
+            raise ValueError("the posts, flags, dead, feedback, samples and decisions topics must all differ")
         return self
 
     @property
     def _others(self) -> tuple[str, ...]:
-        return self.posts_topic, self.dead_topic, self.feedback_topic, self.samples_topic
+        return self.posts_topic, self.dead_topic, self.feedback_topic, self.samples_topic, self.decisions_topic
 
     def flags_topic_for(self, category: str, severity: str, area: str, intent: str) -> str:
         return self.flags_topic.format(category=slug(category), severity=severity, area=slug(area), intent=intent)

@@ -48,7 +48,7 @@ OLDEST_CASE = Gauge(
 )
 VERDICTS = Counter("jointedi_verdicts_total", "Decisions made on the review page.", ["verdict"])
 UNSENT_VERDICTS = Gauge(
-    "jointedi_unsent_verdicts", "Verdicts that the review desk has saved, and Kafka has yet to take."
+    "jointedi_unsent_verdicts", "Verdicts and decisions that the review desk has saved, and Kafka has yet to take."
 )
 RETRAININGS = Counter("jointedi_retrainings_total", "Retrainings that passed, were refused, or failed.", ["result"])
 

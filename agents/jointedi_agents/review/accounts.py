@@ -72,11 +72,13 @@ class Accounts:
         self._database.query("DELETE FROM sessions WHERE secret = ?", _digest(secret))
 
     def team(self, reports: Database) -> dict[str, Any]:
-        """Everyone who has an account or a verdict, with the past day's decisions."""
+        """Everyone who has an account or a verdict, with the past day's decisions. A correction is its maker's."""
         roles = dict(self._database.query("SELECT name, role FROM accounts"))
         work = reports.query(
-            """SELECT reviewer, count(DISTINCT iif(reviewed_at > ?, coalesce(decision_id, serial), NULL)),
-            max(reviewed_at) FROM verdicts WHERE verdict != 'withdrawn' GROUP BY reviewer""",
+            """SELECT coalesce(json_extract(record, '$.corrected_by'), reviewer),
+            count(DISTINCT iif(reviewed_at > ?, coalesce(decision_id, serial), NULL)), max(reviewed_at) FROM history
+            WHERE verdict != 'withdrawn'
+            AND NOT EXISTS (SELECT 1 FROM decisions WHERE decision_id = history.decision_id AND undone) GROUP BY 1""",
             time.time() - 86_400,
         )
         done = dict.fromkeys(roles, (0, None)) | {name: (today, last) for name, today, last in work}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from jointedi_agents.review import requests
 from jointedi_agents.review.accounts import Accounts, Moderator
-from jointedi_agents.review.cards import authors_other_flags, post_card
+from jointedi_agents.review.cards import authors_other_flags, post_card, unflagged_fields
 from jointedi_agents.review.desk import Desk
 from jointedi_agents.review.history import search_history
 from jointedi_agents.review.overview import overview
@@ -33,15 +33,18 @@ class Api:
         self._posts = posts
         decisions = desk.decisions
         for_all = {
-            "status": Endpoint(requests.Request, lambda *_: status() | {"choices": desk.queue.choices()}),
+            "status": Endpoint(requests.Request, lambda *_: status() | self._state()),
+            "erased": Endpoint(requests.OfPosts, self._erased),
             "next": Endpoint(requests.Deal, self._next),
             "watch": Endpoint(requests.Watch, lambda who, body: desk.queue.watch(who.seat(body.tab), body)),
             "release": Endpoint(requests.FromTab, lambda who, body: desk.queue.release(who.seat(body.tab))),
             "decide": Endpoint(requests.Decision, decisions.decide),
             "report": Endpoint(requests.Miss, lambda who, body: decisions.report(who, body, posts.whole)),
+            "abandon": Endpoint(requests.Change, decisions.abandon),
             "undo": Endpoint(requests.Undo, decisions.undo),
             "last": Endpoint(requests.FromTab, lambda who, body: {"last": decisions.last_of(who.seat(body.tab))}),
             "post": Endpoint(requests.OfFlag, self._whole_post),
+            "other-fields": Endpoint(requests.OfFlags, self._other_fields),
             "author": Endpoint(requests.OfFlag, self._author),
             "history": Endpoint(requests.Search, lambda who, body: search_history(desk.reports, who, body)),
             "correct": Endpoint(requests.Correction, decisions.correct),
@@ -63,6 +66,17 @@ class Api:
         }
         self.endpoints = for_all | {path: each._replace(leads_only=True) for path, each in for_leads.items()}
 
+    def _state(self) -> dict[str, Any]:
+        """When `erasures` changes, the page asks which of the posts that it shows were erased."""
+        return {
+            "choices": self._desk.queue.choices(),
+            "rules": [rule.model_dump(include={"rule", "areas"}) for rule in self._desk.post_decisions.rules.values()],
+            "erasures": self._desk.database.value("SELECT count(*) FROM erasures"),
+        }
+
+    def _erased(self, _: Moderator, request: requests.OfPosts) -> dict[str, Any]:
+        return {"posts": list(filter(self._desk.store.erasures.has_post, request.posts))}
+
     def _next(self, who: Moderator, request: requests.Deal) -> dict[str, Any]:
         return self._desk.queue.deal(who.seat(request.tab), request)
 
@@ -77,6 +91,14 @@ class Api:
         flag = self._flag(request)
         flags = {request.flag: flag} | self._desk.flags.of_post(flag.post_id)
         return {"post": post_card(flags, whole), "missing": missing}
+
+    def _other_fields(self, _: Moderator, request: requests.OfFlags) -> dict[str, Any]:
+        """For each flag whose post Kafka still has."""
+        flags = {number: flag for number in request.flags if (flag := self._desk.flags.numbered(number))}
+        posts = zip(flags, self._posts.wholes(list(flags.values())), strict=True)
+        # The flags are asked for again, since a post may have been erased while Kafka was read.
+        standing = ((number, post, self._desk.flags.of_post(post.id)) for number, post in posts if post)
+        return {"posts": [(number, unflagged_fields(post, its.values())) for number, post, its in standing if its]}
 
     def _author(self, _: Moderator, request: requests.OfFlag) -> dict[str, Any]:
         return {"flags": authors_other_flags(self._desk.database, self._flag(request))}

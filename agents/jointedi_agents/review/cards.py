@@ -1,7 +1,7 @@
 """Cases and posts as the page shows them."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 from jointedi_agents.review.flags import posted_at, stored_flag
@@ -12,13 +12,30 @@ from jointedi_core.feedback.records import Feedback
 from jointedi_core.flag import Flag
 from jointedi_core.post import Post
 
-_OF_A_FLAG = ("type", "text", "term", "meaning", "category", "area", "severity", "intent", "priority", "score")
+_OF_A_FLAG = (
+    "type",
+    "text",
+    "term",
+    "meaning",
+    "category",
+    "area",
+    "severity",
+    "intent",
+    "priority",
+    "score",
+    "field",
+    "start",
+)
 _AUTHORS_FLAGS = 50
+_OPENING_CHARACTERS = 200
+_STANDING_ACTION = """SELECT nullif(json_extract(record, '$.action'), 'withdrawn') FROM post_decisions
+    WHERE post_id = ? ORDER BY number DESC LIMIT 1"""
 
 
 class Passage(TypedDict):
     """A stretch of one field. Offsets count code points from the field's start."""
 
+    post_id: str
     field: str
     start: int
     text: str
@@ -30,7 +47,7 @@ def case_card(database: Database, case_id: int, flags: Mapping[int, Flag]) -> di
     by_post: defaultdict[str, dict[int, Flag]] = defaultdict(dict)
     for number, flag in flags.items():
         by_post[flag.post_id][number] = flag
-    is_wave = database.value("SELECT sketch IS NOT NULL FROM cases WHERE case_id = ?", case_id)
+    is_wave = database.value("SELECT is_wave FROM cases WHERE case_id = ?", case_id)
     sql = "SELECT post_id, deleted FROM flags WHERE case_id = ? AND waiting = 1 AND deleted IS NOT NULL"
     deleted = dict(database.query(sql, case_id))
     return {
@@ -38,7 +55,10 @@ def case_card(database: Database, case_id: int, flags: Mapping[int, Flag]) -> di
         "at_risk": any(flag.is_at_risk for flag in flags.values()),
         "kind": "post" if len(by_post) == 1 else "wave" if is_wave else "run",
         "since": database.value("SELECT min(since) FROM queue WHERE case_id = ?", case_id),
-        "posts": [post_card(each) | {"deleted": deleted.get(post_id)} for post_id, each in by_post.items()],
+        "posts": [
+            post_card(each) | {"deleted": deleted.get(post_id), "decided": database.value(_STANDING_ACTION, post_id)}
+            for post_id, each in by_post.items()
+        ],
     }
 
 
@@ -48,7 +68,13 @@ def post_card(flags: Mapping[int, Flag], whole: Post | None = None) -> dict[str,
     in_order = sorted(flags.items(), key=lambda each: (each[1].field != "title", each[1].field, each[1].start))
     quoted = [flag for _, flag in in_order if not (whole and flag.is_quoted_from(whole))]
     fields = [
-        _passage(field, 0, text, [(f.start, f.end) for _, f in in_order if f.field == field and f not in quoted])
+        _passage(
+            first.post_id,
+            field,
+            0,
+            text,
+            [(f.start, f.end) for _, f in in_order if f.field == field and f not in quoted],
+        )
         for field, text in (whole.texts.items() if whole else ())
     ]
     return {
@@ -61,8 +87,21 @@ def post_card(flags: Mapping[int, Flag], whole: Post | None = None) -> dict[str,
     }
 
 
+def unflagged_fields(post: Post, flags: Iterable[Flag]) -> list[Passage]:
+    """How each field begins that no flag quotes, such as a title."""
+    quoted = {flag.field for flag in flags}
+    openings = []
+    for field, text in post.texts.items():
+        if field not in quoted:
+            openings.append(opening := _passage(post.id, field, 0, text[:_OPENING_CHARACTERS], []))
+            opening["may_go_on"] = len(text) > _OPENING_CHARACTERS
+    return openings
+
+
 def passage_of(record: Flag | Feedback | Explanation) -> Passage:
-    passage = _passage(record.field, record.sentence_start, record.sentence, [(record.start, record.end)])
+    passage = _passage(
+        record.post_id, record.field, record.sentence_start, record.sentence, [(record.start, record.end)]
+    )
     passage["may_go_on"] = may_go_on(record.sentence[record.end - record.sentence_start :])
     return passage
 
@@ -82,8 +121,8 @@ def authors_other_flags(database: Database, flag: Flag) -> list[dict[str, Any]]:
     ]
 
 
-def _passage(field: str, start: int, text: str, marks: list[tuple[int, int]]) -> Passage:
-    return Passage(field=field, start=start, text=text, marks=marks, may_go_on=False)
+def _passage(post_id: str, field: str, start: int, text: str, marks: list[tuple[int, int]]) -> Passage:
+    return Passage(post_id=post_id, field=field, start=start, text=text, marks=marks, may_go_on=False)
 
 
 def _joined(flags: list[Flag]) -> list[Passage]:

@@ -9,6 +9,7 @@ from jointedi_agents.observe.metrics import VERDICTS
 from jointedi_agents.review.accounts import Moderator
 from jointedi_agents.review.flags import FlagStore, verdict_fields
 from jointedi_agents.review.outbox import Outbox
+from jointedi_agents.review.post_decisions import Occasion, PostDecisions
 from jointedi_agents.review.queue import Queue
 from jointedi_agents.review.refusals import Forbidden, Refused
 from jointedi_agents.review.requests import Change, Correction, Decision, Miss, Undo
@@ -31,12 +32,15 @@ class Decisions:
     A request that is sent again gets the same answer, and changes nothing. Raises Refused, and ValidationError.
     """
 
-    def __init__(self, store: FeedbackStore, flags: FlagStore, queue: Queue, outbox: Outbox) -> None:
+    def __init__(
+        self, store: FeedbackStore, flags: FlagStore, queue: Queue, outbox: Outbox, posts: PostDecisions
+    ) -> None:
         self._store = store
         self._database = store.database
         self._flags = flags
         self._queue = queue
         self._outbox = outbox
+        self._posts = posts
         self._counters = {answer: VERDICTS.labels(answer) for answer in get_args(Answer)}
 
     def decide(self, who: Moderator, request: Decision) -> dict[str, int]:
@@ -55,7 +59,8 @@ class Decisions:
                 for flag in shown
             ]
 
-        return self._once(request, verdicts, who.seat(request.tab), request.case)
+        occasion = Occasion("decided", who.name, request.id, request.action, request.rule)
+        return self._once(request, verdicts, who.seat(request.tab), request.case, occasion)
 
     def report(self, who: Moderator, request: Miss, fetch: Callable[[Flag], Post]) -> dict[str, int]:
         """`fetch` is asked for the whole post only if the flag does not quote the missed words."""
@@ -82,11 +87,16 @@ class Decisions:
 
     def correct(self, who: Moderator, request: Correction) -> dict[str, int]:
         """A lead's correction takes the place of the reviewer's verdict, and names the lead."""
+        serials = set(request.serials)
 
         def corrected(span: bytes, reviewer: str) -> dict[str, Any]:
             if reviewer != who.name and not who.is_lead:
                 raise Forbidden("only a lead may correct someone else's decision")
+            if self._store.history.latest(span, reviewer)[0] not in serials:
+                raise Refused("it has been changed since this page was loaded; look at it again")
             earlier = self._store.history.as_it_stood(span, reviewer)
+            if earlier and earlier.corrected_by and not who.is_lead:
+                raise Forbidden("only a lead may change a lead's correction")
             fields = earlier.model_dump() if earlier else {}
             category = request.category or self._category_of(span, fields["post_id"])
             fields |= {"verdict": request.verdict, "corrected_by": None if reviewer == who.name else who.name}
@@ -101,10 +111,20 @@ class Decisions:
                 raise Refused("it has since been erased")
             return [corrected(*each) for each in named]
 
-        return self._once(request, verdicts)
+        occasion = Occasion("corrected", who.name, request.id, request.action, request.rule)
+        return self._once(request, verdicts, occasion=occasion)
+
+    def abandon(self, _: Moderator, request: Change) -> dict[str, int | None]:
+        """For a request that got no answer. Unless it was saved, this raises Refused, and it never will be."""
+        sql = "INSERT OR IGNORE INTO decisions VALUES (?, NULL, NULL, ?, 0, NULL)"
+        self._database.query(sql, request.id, time.time())
+        return {"recorded": self._recorded(request)}
 
     def undo(self, who: Moderator, request: Undo) -> dict[str, Any]:
-        """Puts back what stood before the decision. `case` is that case, if the seat now holds it again."""
+        """Puts back what stood before the decision. `case` is that case, if the seat now holds it again.
+
+        `flags` are those that it had covered.
+        """
         seat = who.seat(request.tab)
         with self._database.transaction():
             sql = "SELECT case_id, undone FROM decisions WHERE decision_id = ? AND seat = ?"
@@ -113,12 +133,18 @@ class Decisions:
             ((case_id, undone),) = rows
             if undone is None:
                 undone = self._take_back(request.decision)
+                if case_id:
+                    sql = "SELECT post_id FROM history WHERE decision_id = ?"
+                    posts = self._database.column(sql, request.decision)
+                    self._posts.follow(posts, Occasion("undone", who.name, request.decision))
                 self._database.query("UPDATE decisions SET undone = ? WHERE decision_id = ?", undone, request.decision)
                 self._counters["withdrawn"].inc(bool(undone))
             is_held = bool(undone and case_id) and self._queue.hold(seat, case_id)
+            sql = "SELECT number FROM history CROSS JOIN flags USING (post_id, span) WHERE decision_id = ?"
+            flags = self._database.column(sql, request.decision)
         if not undone:
             raise Refused("its post has since been erased, or the decision corrected")
-        return {"recorded": undone, "case": case_id if is_held else None}
+        return {"recorded": undone, "case": case_id if is_held else None, "flags": flags}
 
     def last_of(self, seat: bytes) -> dict[str, Any] | None:
         """What an undo would take back."""
@@ -133,7 +159,10 @@ class Decisions:
         self._database.query("DELETE FROM decisions WHERE made_at < ?", moment)
 
     def _recorded(self, request: Change) -> int | None:
-        return self._database.value("SELECT recorded FROM decisions WHERE decision_id = ?", request.id)
+        recorded = self._database.value("SELECT recorded FROM decisions WHERE decision_id = ?", request.id)
+        if recorded == 0:
+            raise Refused("you stopped trying before the server got it")
+        return recorded
 
     def _once(
         self,
@@ -141,6 +170,7 @@ class Decisions:
         verdicts: Callable[[], list[dict[str, Any]]],
         seat: bytes | None = None,
         case_id: int | None = None,
+        occasion: Occasion | None = None,
     ) -> dict[str, int]:
         with self._database.transaction():
             if (recorded := self._recorded(request)) is not None:
@@ -148,6 +178,8 @@ class Decisions:
             said, now = verdicts(), datetime.now(UTC)
             if not (recorded := sum(self._write(each | {"decision_id": request.id}, now) for each in said)):
                 raise Refused(_GONE)
+            if occasion:
+                self._posts.follow((each["post_id"] for each in said), occasion)
             sql = "INSERT INTO decisions VALUES (?, ?, ?, ?, ?, NULL)"
             self._database.query(sql, request.id, seat, case_id, time.time(), recorded)
         self._counters[said[0]["verdict"]].inc()

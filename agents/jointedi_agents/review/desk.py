@@ -1,17 +1,32 @@
 """The desk's own tables, and its parts round them. It knows neither HTTP nor Kafka."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from jointedi_agents.review.decisions import Decisions
 from jointedi_agents.review.flags import FlagStore
 from jointedi_agents.review.outbox import Outbox
+from jointedi_agents.review.post_decisions import PostDecisions
 from jointedi_agents.review.queue import Queue
+from jointedi_agents.review.rules import Rule
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.store import FeedbackStore
 
-DESK_FORMAT = 2
+DESK_FORMAT = 4
 _MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def open_tables(store: FeedbackStore) -> None:
+    """Creates or migrates them. Unlike making a Desk, it does not disturb one that is running."""
+    database = store.database
+    database.migrate(
+        _MIGRATIONS,
+        DESK_FORMAT,
+        lambda: database.fact("desk_format") or 0,
+        lambda version: database.set_fact("desk_format", version),
+    )
+    FlagStore(store, Outbox(database)).take_over()
 
 
 class Desk:
@@ -21,22 +36,17 @@ class Desk:
     Opening it blocks while it migrates.
     """
 
-    def __init__(self, store: FeedbackStore) -> None:
+    def __init__(self, store: FeedbackStore, rules: Sequence[Rule] = ()) -> None:
         self.store = store
         self.database = database = store.database
-        database.migrate(
-            _MIGRATIONS,
-            DESK_FORMAT,
-            lambda: database.fact("desk_format") or 0,
-            lambda version: database.set_fact("desk_format", version),
-        )
+        open_tables(store)
         # For long reads, which would hold up the queue.
         self.reports = Database(database.path)
         self.outbox = Outbox(database)
         self.flags = FlagStore(store, self.outbox)
         self.queue = Queue(database)
-        self.decisions = Decisions(store, self.flags, self.queue, self.outbox)
-        self.flags.take_over()
+        self.post_decisions = PostDecisions(database, rules)
+        self.decisions = Decisions(store, self.flags, self.queue, self.outbox, self.post_decisions)
         self.queue.renew_all()
 
     def tidy(self, keep_days: float) -> None:

@@ -92,6 +92,7 @@ class FlagStore:
                     self._forget_if_unflagged(post_id)
             if not posts:
                 break
+        self._database.query("DELETE FROM departed_flags WHERE seen_at < ?", moment)
         self._retractions.forget_before(moment)
         self._store.history.forget_deletions_before(moment)
 
@@ -165,10 +166,11 @@ class FlagStore:
         for post_id in self._posts_named_by(retraction) if self._retractions.add(retraction, seen_at) else []:
             fates = {number: self._retractions.fate_of(flag) for number, flag in self.of_post(post_id).items()}
             for number, fate in fates.items():
+                # Also if it is about to go, since the overview goes on counting such a flag.
+                if fate.retraction and is_delete(fate.retraction):
+                    self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
                 if not fate.stands:
                     self._database.query("DELETE FROM flags WHERE number = ?", number)
-                elif fate.retraction:
-                    self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
             self._forget_if_unflagged(post_id)
             if is_delete(retraction) and (not fates or any(fate.retraction for fate in fates.values())):
                 self._drop_text_of_verdicts(post_id)

@@ -20,4 +20,4 @@ def report_waiting(desk: Desk) -> None:
     }
     for urgency, sql in oldest.items():
         OLDEST_CASE.labels(urgency).set(max(0, now - (database.value(sql) or now)))
-    UNSENT_VERDICTS.set(desk.outbox.backlog()[0])
+    UNSENT_VERDICTS.set(desk.outbox.backlog()[0] + desk.post_decisions.backlog()[0])

@@ -1,49 +1,52 @@
-"""Which case a flag belongs to: its post's, a wave's of near-identical posts, an author's run, or a new one."""
+"""Which case a flag belongs to: its post's, a wave's of like posts, an author's run, or a new one."""
 
-import re
-from array import array
 from itertools import pairwise
 from typing import NamedTuple, Self
 from zlib import crc32
 
+import orjson
+
+from jointedi_agents.review.likeness import are_near_identical, pairs_of, share_a_template, words_of
 from jointedi_core.feedback.database import Database, key_of
 from jointedi_core.flag import Flag
-from jointedi_core.intents import RISK_AREAS
+from jointedi_core.intents import HARMFUL_INTENTS, RISK_AREAS
 from jointedi_core.limits import CASE_FLAGS, CASE_POSTS
-from jointedi_core.text.patterns import HAN_RANGE, HANDLE, LINK
 
-# A Chinese character, or a word with no digit in it. Numbers, links and handles are what spammers vary.
-_WORD = re.compile(rf"[{HAN_RANGE}]|(?<![^\W_{HAN_RANGE}])[^\W\d_{HAN_RANGE}]++(?!\d)")
-# The share of their pairs of neighbouring words that two posts of a wave have in common.
-_ALIKE = 0.6
-# Two such posts nearly always share one of their lowest few hashes.
-_WAVE_KEYS = 3
+# Two posts of a wave nearly always share a pair of words beside the term, or one of their lowest few hashes.
+_LOWEST_PAIRS = 3
 _CASES_A_KEY = 4
 _RUN_GAP_SECONDS = 3600
 
 
 class _Traits(NamedTuple):
-    # Posts are decided together only if they are of one area, intent, severity and language.
+    flag: Flag
     kind: int
     author: int | None
-    # Empty where the post may join no wave.
-    sketch: frozenset[int]
+    # None where the post may join no wave.
+    words: list[str] | None
     keys: list[int]
-    is_at_risk: bool
+    # Only cases that have become waves have it, so single posts that use the term cannot crowd them out.
+    wave_key: int
 
     @classmethod
     def of(cls, flag: Flag) -> Self:
         kind = _kind(flag)
-        author = _hash(kind, flag.author_id) if flag.author_id else None
-        # Two people at risk need two answers, however alike their words.
-        is_personal = flag.is_at_risk or (flag.area in RISK_AREAS and flag.intent in ("self", None))
-        sketch = frozenset() if is_personal else _sketch(flag)
-        keys = [_hash(kind, flag.term, pair) for pair in sorted(sketch)[:_WAVE_KEYS]]
-        return cls(kind, author, sketch, keys + ([author] if author else []), flag.is_at_risk)
+        author = _hash(kind, flag.area, flag.severity, flag.author_id) if flag.author_id else None
+        words = None if _is_personal(flag) else words_of(flag.sentence)
+        pairs = [] if words is None else _telling_pairs(flag, words)
+        # 16 bits of a pair are too few to read its words back from.
+        keys = [_hash(kind, flag.term, pair & 0xFFFF) for pair in pairs]
+        return cls(flag, kind, author, words, keys, _hash(kind, flag.term))
 
-    def is_like(self, sketch: bytes | None) -> bool:
-        other = set(array("H", sketch or b""))
-        return bool(other) and len(self.sketch & other) >= _ALIKE * len(self.sketch | other)
+    def is_like(self, sentence: str | None) -> bool:
+        if self.words is None or sentence is None:
+            return False
+        other = words_of(sentence)
+        # People who merely talk of a thing often do so in the same few words.
+        may_be_template = self.flag.intent in HARMFUL_INTENTS
+        return are_near_identical(self.words, other) or (
+            may_be_template and share_a_template(self.words, other, words_of(self.flag.text))
+        )
 
 
 class Grouping:
@@ -53,20 +56,23 @@ class Grouping:
         self._database = database
 
     def case_for(self, flag: Flag, priority: float, seen_at: float) -> int:
-        """A post goes where its most urgent flag belongs, so this may move the post's other flags.
+        """A post goes where its most urgent kind of flag belongs, so this may move the post's other flags.
 
         A person at risk joins no case that has been dealt, since it may be on a screen or have been skipped.
         """
         siblings = self._database.query(
-            """SELECT case_id, kind, priority, at_risk, was_dealt
+            """SELECT case_id, kind, priority, at_risk, was_dealt, posts
             FROM flags INDEXED BY flags_by_post JOIN cases USING (case_id)
             WHERE post_id = ? AND waiting ORDER BY at_risk DESC, priority DESC LIMIT 1""",
             flag.post_id,
         )
-        for case_id, kind, highest, at_risk, was_dealt in siblings:
+        for case_id, kind, highest, at_risk, was_dealt, posts in siblings:
             belongs = priority <= highest or kind == _kind(flag)
             if (at_risk and belongs and not was_dealt) if flag.is_at_risk else (at_risk or belongs):
                 self._database.query("UPDATE cases SET flags = flags + 1 WHERE case_id = ?", case_id)
+                if posts == 1 and kind == _kind(flag):
+                    # The next post of its wave may have only this term flagged.
+                    self._file_under(_Traits.of(flag).keys, case_id)
                 return int(case_id)
         traits = _Traits.of(flag)
         case_id = self._join(traits, seen_at) or self._open(traits, seen_at)
@@ -78,41 +84,66 @@ class Grouping:
 
     def _join(self, traits: _Traits, seen_at: float) -> int | None:
         """A case is all one wave or all one author's, so that the two never chain into a heap of unlike posts."""
-        for key in traits.keys:
-            for case_id, author, sketch, last_at in self._database.query(
-                """SELECT case_id, author, sketch, last_at FROM cases
-                WHERE case_id IN (SELECT case_id FROM case_keys WHERE key = ? ORDER BY case_id DESC LIMIT ?)
-                AND posts < ? AND flags < ? AND NOT (? AND was_dealt)
-                AND EXISTS (SELECT 1 FROM queue WHERE queue.case_id = cases.case_id)""",
-                *(key, _CASES_A_KEY, CASE_POSTS, CASE_FLAGS, traits.is_at_risk),
-            ):
-                is_wave, is_theirs = traits.is_like(sketch), author is not None and author == traits.author
-                if is_wave or (is_theirs and abs(seen_at - last_at) <= _RUN_GAP_SECONDS):
-                    self._database.query(
-                        """UPDATE cases SET author = ?, sketch = ?, posts = posts + 1, flags = flags + 1,
-                        last_at = max(last_at, ?) WHERE case_id = ?""",
-                        *(author if is_theirs else None, sketch if is_wave else None, seen_at, case_id),
-                    )
-                    return int(case_id)
+        keys = [traits.wave_key, *traits.keys, traits.author]
+        for case_id, author, was_wave, last_at in self._database.query(
+            """SELECT DISTINCT cases.case_id, author, is_wave, last_at FROM json_each(?) AS wanted CROSS JOIN cases
+            WHERE cases.case_id IN (SELECT case_id FROM case_keys WHERE key = wanted.value ORDER BY 1 DESC LIMIT ?)
+            AND posts < ? AND flags < ? AND NOT (? AND was_dealt)
+            AND EXISTS (SELECT 1 FROM queue WHERE queue.case_id = cases.case_id)
+            ORDER BY is_wave DESC, posts DESC, cases.case_id""",
+            *(orjson.dumps(keys).decode(), _CASES_A_KEY, CASE_POSTS, CASE_FLAGS, traits.flag.is_at_risk),
+        ):
+            is_wave = bool(was_wave) and traits.is_like(self._sentence_in(case_id, traits.flag.term))
+            is_theirs = author is not None and author == traits.author
+            if is_wave or (is_theirs and abs(seen_at - last_at) <= _RUN_GAP_SECONDS):
+                self._database.query(
+                    """UPDATE cases SET author = ?, is_wave = ?, posts = posts + 1, flags = flags + 1,
+                    last_at = max(last_at, ?) WHERE case_id = ?""",
+                    *(author if is_theirs else None, is_wave, seen_at, case_id),
+                )
+                self._file_under([traits.wave_key] if is_wave else [], case_id)
+                return int(case_id)
         return None
 
+    def _sentence_in(self, case_id: int, term: str) -> str | None:
+        return self._database.value(
+            """SELECT json_extract(record, '$.sentence') FROM flags INDEXED BY flags_waiting_by_age
+            WHERE case_id = ? AND waiting = 1 AND term = ? LIMIT 1""",
+            *(case_id, term),
+        )
+
     def _open(self, traits: _Traits, seen_at: float) -> int:
-        sql = "INSERT INTO cases VALUES (NULL, ?, ?, ?, 1, 1, ?, 0) RETURNING case_id"
-        sketch = array("H", traits.sketch).tobytes() or None
-        case_id = self._database.value(sql, traits.kind, traits.author, sketch, seen_at)
-        for key in traits.keys:
-            self._database.query("INSERT INTO case_keys VALUES (?, ?)", key, case_id)
+        case_id = self._database.value(
+            """INSERT INTO cases (kind, author, is_wave, posts, flags, last_at, was_dealt)
+            VALUES (?, ?, ?, 1, 1, ?, 0) RETURNING case_id""",
+            *(traits.kind, traits.author, traits.words is not None, seen_at),
+        )
+        self._file_under([*traits.keys, *filter(None, [traits.author])], case_id)
         return int(case_id)
+
+    def _file_under(self, keys: list[int], case_id: int) -> None:
+        for key in keys:
+            self._database.query("INSERT OR IGNORE INTO case_keys VALUES (?, ?)", key, case_id)
+
+
+def _is_personal(flag: Flag) -> bool:
+    """Two people at risk need two answers, however alike their words."""
+    return flag.is_at_risk or (flag.area in RISK_AREAS and flag.intent in ("self", None))
 
 
 def _kind(flag: Flag) -> int:
-    return _hash("at_risk" if flag.is_at_risk else flag.type, flag.area, flag.intent, flag.severity, flag.language)
+    """Posts are decided together only if they are of one kind. A wave may have terms of several areas."""
+    return _hash("at_risk" if flag.is_at_risk else flag.type, _is_personal(flag), flag.intent, flag.language)
 
 
-def _sketch(flag: Flag) -> frozenset[int]:
-    """16 bits for each pair of neighbouring words, which is too few to read the words back from."""
-    words = _WORD.findall(HANDLE.sub(" ", LINK.sub(" ", flag.sentence)).casefold())
-    return frozenset(crc32(f"{one} {other}".encode()) & 0xFFFF for one, other in pairwise(["", *words, ""]))
+def _telling_pairs(flag: Flag, words: list[str]) -> list[int]:
+    def hashed(pair: tuple[str, str]) -> int:
+        return crc32(" ".join(pair).encode())
+
+    before = words_of(flag.sentence[: flag.start - flag.sentence_start])[-2:]
+    after = words_of(flag.sentence[flag.end - flag.sentence_start :])[:2]
+    beside = map(hashed, pairwise([*before, flag.term, *after]))
+    return [*beside, *sorted(map(hashed, pairs_of(words)))[:_LOWEST_PAIRS]]
 
 
 def _hash(*parts: object) -> int:

@@ -21,7 +21,8 @@ def search_history(database: Database, who: Moderator, search: Search) -> dict[s
     conditions = {
         "post_id IN (SELECT ?{n} UNION SELECT post_id FROM aliases WHERE alias = ?{n})": search.post,
         "author_id = ?{n}": search.author,
-        "term = ?{n}": search.term,
+        "(term = ?{n} OR json_extract(record, '$.text') COLLATE NOCASE = ?{n})": search.term,
+        "action = ?{n}": search.action,
         "reviewer = ?{n}": search.reviewer if who.is_lead else who.name,
         "serial < ?{n}": search.before or 2**62,
     }
@@ -38,13 +39,20 @@ def search_history(database: Database, who: Moderator, search: Search) -> dict[s
     if len(groups) > 1 and sum(map(len, groups)) == _VERDICTS_A_PAGE:
         groups.pop()
     has_more = sum(map(len, groups)) < len(rows) or len(rows) == _VERDICTS_A_PAGE
-    return {"decisions": list(map(_decision, groups)), "before": groups[-1][-1][0] if has_more else None}
-
-
-def _decision(rows: list[Any]) -> dict[str, Any]:
-    verdicts = {serial: Feedback.model_validate_json(record) for serial, record, *_ in reversed(rows)}
     return {
-        **next(iter(verdicts.values())).model_dump(mode="json", include=_OF_A_DECISION),
+        "decisions": [_decision(database, each) for each in groups],
+        "before": groups[-1][-1][0] if has_more else None,
+    }
+
+
+def _decision(database: Database, rows: list[Any]) -> dict[str, Any]:
+    verdicts = {serial: Feedback.model_validate_json(record) for serial, record, *_ in reversed(rows)}
+    first = next(iter(verdicts.values()))
+    sql = """SELECT json_extract(record, '$.rule') FROM post_decisions
+        WHERE post_id = ? AND json_extract(record, '$.decision_id') = ? ORDER BY number"""
+    return {
+        **first.model_dump(mode="json", include=_OF_A_DECISION),
+        "rule": database.value(sql, first.post_id, first.decision_id),
         "replaced": bool(rows[0][-1]),
         "verdicts": [
             {"serial": serial, "marked": each.marked, "passage": passage_of(each)}

@@ -1,6 +1,7 @@
 """The threads between the desk and Kafka. Moderators wait for none of them."""
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
@@ -13,7 +14,10 @@ from jointedi_agents.kafka.topics import existing_topics, partitions_of, require
 from jointedi_agents.logs import log
 from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.desk import Desk
+from jointedi_agents.review.outbox import Outbox
+from jointedi_agents.review.post_decisions import PostDecisions
 from jointedi_core.errors import JointEDIError
+from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.flag import Flag
 from jointedi_core.retraction import Retraction
@@ -47,21 +51,27 @@ class KafkaLink:
             self._heard_at -= _OUTAGE_SECONDS
         else:
             require_topic(self._kafka, self._topics.feedback_topic)
+            require_topic(self._kafka, self._topics.decisions_topic)
             database.set_fact("broker", self._kafka.broker)
             self._heard_at = self._polled_at = time.monotonic()
         follow_feedback(self._kafka, self._topics.feedback_topic, self._desk.store.add)
-        for job in (self._take_in, self._send_out, self._listen):
+        for job in (self._take_in, self._listen):
             keep_running(job)
+        keep_running(lambda: self._send_out(self._desk.outbox, self._topics.feedback_topic))
+        keep_running(lambda: self._send_out(self._desk.post_decisions, self._topics.decisions_topic))
 
     def status(self) -> dict[str, Any]:
         """`outage` names what does not work. `unsent` counts the verdicts that wait for Kafka."""
         unsent, waited = self._desk.outbox.backlog()
+        decisions, decisions_waited = self._desk.post_decisions.backlog()
         troubles = {
             "kafka": time.monotonic() - self._heard_at > _OUTAGE_SECONDS,
             "sending": waited > _OUTAGE_SECONDS,
+            "deciding": decisions_waited > _OUTAGE_SECONDS,
             "reading": time.monotonic() - self._polled_at > _INTAKE_STALLED_SECONDS,
         }
-        return {"outage": next((name for name, holds in troubles.items() if holds), None), "unsent": unsent}
+        outage = next((name for name, holds in troubles.items() if holds), None)
+        return {"outage": outage, "unsent": unsent, "unsent_decisions": decisions}
 
     def _take_in(self) -> None:
         def wanted(name: str) -> bool:
@@ -82,16 +92,15 @@ class KafkaLink:
                     consumer.commit()
                 self._polled_at = time.monotonic()
 
-    def _send_out(self) -> None:
-        topic = self._topics.feedback_topic
+    def _send_out(self, outbox: Outbox | PostDecisions, topic: str) -> None:
         with producer_client(self._kafka, patience_seconds=20) as producer:
 
-            def publish(verdicts: list[Feedback]) -> None:
-                if send_confirmed(producer, topic, as_messages(verdicts)).too_large:
-                    raise JointEDIError(f"A verdict is larger than {topic} takes; raise max.message.bytes.")
+            def publish(records: Sequence[Feedback | PostDecision]) -> None:
+                if send_confirmed(producer, topic, as_messages(records)).too_large:
+                    raise JointEDIError(f"A record is larger than {topic} takes; raise max.message.bytes.")
 
             while True:
-                if not self._desk.outbox.send_some(publish):
+                if not outbox.send_some(publish):
                     time.sleep(_OUTBOX_EVERY_SECONDS)
 
     def _listen(self) -> None:

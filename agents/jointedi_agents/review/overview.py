@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from typing import Any
 
+from jointedi_agents.review.time_to_decision import time_to_decision
 from jointedi_core.feedback.database import Database
 
 _BARS = 24
@@ -19,8 +20,8 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
     step = span / _BARS
     start = math.ceil(time.time() / step) * step - span
     counts = database.query(
-        """SELECT CAST((seen_at - ?1) / ?2 AS INTEGER) AS bar, category, count(*) FROM flags
-        WHERE seen_at >= ?1 AND type = 'flag' GROUP BY bar, category HAVING bar < ?3""",
+        """SELECT CAST((seen_at - ?1) / ?2 AS INTEGER) AS bar, category, count(*) FROM counted_flags
+        WHERE seen_at >= ?1 GROUP BY bar, category HAVING bar < ?3""",
         *(start, step, _BARS),
     )
     categories: Counter[str] = Counter()
@@ -40,6 +41,7 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
         },
         "categories": categories.most_common(),
         "areas": areas,
+        "time_to_decision": time_to_decision(database, start),
         "rising": _rising(database, start, span),
         "precision": _precision(database),
     }
@@ -47,8 +49,8 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
 
 def _rising(database: Database, start: float, span: float) -> list[Any]:
     terms = database.query(
-        """SELECT term, sum(seen_at >= ?1) AS now, sum(seen_at < ?1) AS before FROM flags
-        WHERE seen_at >= ?1 - ?2 AND type = 'flag' GROUP BY term HAVING now >= ?3 AND now > before""",
+        """SELECT term, sum(seen_at >= ?1) AS now, sum(seen_at < ?1) AS before FROM counted_flags
+        WHERE seen_at >= ?1 - ?2 GROUP BY term HAVING now >= ?3 AND now > before""",
         *(start, span, _FEWEST_TO_RISE),
     )
     # In standard errors, so that neither a large steady term nor a tiny one leads.

@@ -1,6 +1,6 @@
 """Whole posts, read from the posts topic when someone asks. The desk keeps no copy of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from threading import BoundedSemaphore
 from typing import Any, Protocol
@@ -19,13 +19,17 @@ from jointedi_core.post import Post
 # A hung broker holds each reader's thread, and decisions need threads too.
 READERS_AT_ONCE = 8
 _RECENT_CHARACTERS = 10_000_000
+# Or each would wait for the records after it.
+_ONE_RECORD_AT_A_TIME = {"fetch_max_wait_ms": 0, "max_partition_fetch_bytes": 4096}
 _NOT_ANSWERING = "Kafka does not answer, so the post cannot be read now"
 
 
 class PostSource(Protocol):
-    """Both calls block, and raise Refused with the reason where they have nothing to give."""
+    """Its calls block, and raise Refused with the reason where they have nothing to give."""
 
     def whole(self, flag: Flag) -> Post: ...
+
+    def wholes(self, flags: Sequence[Flag]) -> list[Post | None]: ...
 
     def recent(self, most: int) -> list[Post]: ...
 
@@ -40,6 +44,17 @@ class PostsTopic:
     def whole(self, flag: Flag) -> Post:
         with self._consumer() as consumer:
             return post_behind(flag, consumer, self._topic, self._reader)
+
+    def wholes(self, flags: Sequence[Flag]) -> list[Post | None]:
+        """None for each that Kafka no longer has."""
+        posts: list[Post | None] = []
+        with self._consumer(**_ONE_RECORD_AT_A_TIME) as consumer:
+            for flag in flags:
+                try:
+                    posts.append(post_behind(flag, consumer, self._topic, self._reader))
+                except NoSuchPost:
+                    posts.append(None)
+        return posts
 
     def recent(self, most: int) -> list[Post]:
         """Those of about that many records, an equal share from the end of each partition."""
@@ -56,11 +71,11 @@ class PostsTopic:
         return posts
 
     @contextmanager
-    def _consumer(self) -> Iterator[Any]:
+    def _consumer(self, **options: Any) -> Iterator[Any]:
         if not self._turns.acquire(blocking=False):
             raise Refused(_NOT_ANSWERING)
         try:
-            with consumer_client(self._kafka) as consumer:
+            with consumer_client(self._kafka, **options) as consumer:
                 yield consumer
         except NoSuchPost as reason:
             raise Refused(str(reason)) from None

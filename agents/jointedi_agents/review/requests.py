@@ -9,6 +9,7 @@ from jointedi_core.feedback.records import Answer, Identifier, Name, Offset
 from jointedi_core.intents import Intent
 from jointedi_core.limits import CANDIDATES_PER_POST, CASE_FLAGS, MEANING_CHARACTERS
 
+_POSTS_AT_ONCE = 100
 Role = Literal["reviewer", "lead"]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
 # A case that is all but full may still take one more post.
@@ -24,6 +25,11 @@ class Request(BaseModel):
 class SignIn(Request):
     name: PersonName | None = None
     token: str | None = None
+
+
+class SignOut(Request):
+    # Its case goes back to the queue.
+    tab: Name | None = None
 
 
 class Account(Request):
@@ -71,6 +77,7 @@ class Decision(Change):
     category: Name | None = None
     intent: Intent | None = None
     action: Name | None = None
+    rule: Name | None = None
 
 
 class Miss(Change):
@@ -96,6 +103,7 @@ class Correction(Change):
     category: Name | None = None
     intent: Intent | None = None
     action: Name | None = None
+    rule: Name | None = None
 
 
 class Search(Request):
@@ -103,11 +111,20 @@ class Search(Request):
     author: Identifier | None = None
     term: Name | None = None
     reviewer: Name | None = None
+    action: Name | None = None
     before: Number | None = None
 
 
 class OfFlag(Request):
     flag: Number
+
+
+class OfFlags(Request):
+    flags: list[Number] = Field(max_length=_POSTS_AT_ONCE)
+
+
+class OfPosts(Request):
+    posts: list[Identifier] = Field(max_length=_POSTS_AT_ONCE)
 
 
 class Period(Request):

@@ -15,7 +15,7 @@ from jointedi_agents.review.api import Api, Endpoint
 from jointedi_agents.review.guard import HEADERS, guard
 from jointedi_agents.review.posts_topic import READERS_AT_ONCE
 from jointedi_agents.review.refusals import Forbidden, NotSignedIn, Refused
-from jointedi_agents.review.requests import SignIn
+from jointedi_agents.review.requests import FromTab, SignIn, SignOut
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.serving import refusal
 from jointedi_core.errors import JointEDIError, first_mistake
@@ -46,6 +46,11 @@ def create_app(api: Api, settings: ReviewSettings) -> web.Application:
         who = sender(request)
         return {"me": who and who._asdict(), "sign_in": settings.sign_in}
 
+    def sign_out(request: web.Request, body: bytes) -> None:
+        if (tab := SignOut.model_validate_json(body).tab) and (who := sender(request)):
+            api.endpoints["release"].work(who, FromTab(tab=tab))
+        api.accounts.sign_out(_bearer(request))
+
     async def index(_: web.Request) -> web.FileResponse:
         return web.FileResponse(_PAGE / "index.html")
 
@@ -55,7 +60,7 @@ def create_app(api: Api, settings: ReviewSettings) -> web.Application:
     works: dict[str, _Work] = {
         "session": session,
         "sign-in": lambda _, body: {"secret": api.accounts.sign_in(SignIn.model_validate_json(body))},
-        "sign-out": lambda request, _: api.accounts.sign_out(_bearer(request)),
+        "sign-out": sign_out,
         **{path: signed_in(endpoint) for path, endpoint in api.endpoints.items()},
     }
     app = web.Application(middlewares=[guard(settings)], client_max_size=REVIEW_REQUEST_BYTES)

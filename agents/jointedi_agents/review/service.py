@@ -17,6 +17,7 @@ from jointedi_agents.review.gauges import report_waiting
 from jointedi_agents.review.kafka_link import KafkaLink
 from jointedi_agents.review.lexicon_file import LexiconFile
 from jointedi_agents.review.posts_topic import PostsTopic
+from jointedi_agents.review.rules import read_rules
 from jointedi_agents.review.server import create_app
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.review.terms import Terms
@@ -53,7 +54,7 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
     elif not page.review_cert:
         refuse_cleartext("Posts and names", page.host, "give --review-cert", allowed=page.allow_cleartext)
     posts = PostsTopic(settings.kafka, settings.topics.posts_topic, open_reader(settings.mapping, settings.registry))
-    desk = Desk(open_store(settings.store))
+    desk = Desk(open_store(settings.store), read_rules(page.rules) if page.rules else ())
     link = KafkaLink(settings.kafka, settings.topics, settings.group, desk, page.keep_days)
     link.start()
 

@@ -26,6 +26,7 @@ class ReviewSettings(CleartextSettings, ReviewTokenSettings):
     )
     trusted_proxy: list[IPvAnyNetwork] = Field([], description="That proxy's IP address or network.")
     lead: list[str] = Field([], description="The name of a lead, among those who sign in by proxy or by name.")
+    rules: Path | None = Field(None, description="Your CSV of the rules that a removal or a restriction names.")
     keep_days: float = Field(30, gt=0, le=36_500, description="How long flags stay in the queue and the overview.")
 
     @model_validator(mode="after")

@@ -14,6 +14,7 @@ from jointedi_agents.kafka.sending import send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import existing_topics
 from jointedi_core.errors import JointEDIError, Unavailable, UsageError
+from jointedi_core.feedback.post_decision import PostDecision
 
 _PATIENCE_SECONDS = 15
 
@@ -31,10 +32,16 @@ class OspreySink:
         self._producer: Any = None
 
     def send(self, notice: Notice) -> None:
+        self._write(notice.id, f"flag_{notice.kind}", notice.time, notice.data)
+
+    def send_decision(self, decision: PostDecision) -> None:
+        data = decision.model_dump(mode="json")
+        self._write(decision.id, f"decision_{decision.action}", data["decided_at"], data)
+
+    def _write(self, hex_id: str, name: str, time: str, data: dict[str, Any]) -> None:
         # Osprey wants an integer, and stores it in a signed one of 64 bits.
-        action_id = int(notice.id[:16], 16) >> 1
-        action = {"action_id": action_id, "action_name": f"jointedi_flag_{notice.kind}", "data": notice.data}
-        message = notice.flag.post_id.encode(), orjson.dumps({"send_time": notice.time, "data": action})
+        action = {"action_id": int(hex_id[:16], 16) >> 1, "action_name": f"jointedi_{name}", "data": data}
+        message = data["post_id"].encode(), orjson.dumps({"send_time": time, "data": action})
         if not self._producer:
             self.check()
             self._producer = self._open.enter_context(producer_client(self._kafka, _PATIENCE_SECONDS))

@@ -3,6 +3,7 @@
 import base64
 import hmac
 import time
+from typing import Any
 
 import orjson
 
@@ -10,6 +11,7 @@ from jointedi_agents.forward.receiver import Receiver
 from jointedi_agents.forward.settings import SinkSettings
 from jointedi_agents.forward.sink import Notice
 from jointedi_core.errors import UsageError
+from jointedi_core.feedback.post_decision import PostDecision
 
 _SHORTEST_KEY_BYTES = 24
 
@@ -22,10 +24,16 @@ class WebhookSink:
         self._key = _signing_key(settings.secret)
 
     def send(self, notice: Notice) -> None:
-        body = orjson.dumps({"type": f"flag.{notice.kind}", "timestamp": notice.time, "data": notice.data})
-        now = str(int(time.time()))
-        signature = base64.b64encode(hmac.digest(self._key, f"{notice.id}.{now}.".encode() + body, "sha256")).decode()
-        headers = {"webhook-id": notice.id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
+        self._post(notice.id, {"type": f"flag.{notice.kind}", "timestamp": notice.time, "data": notice.data})
+
+    def send_decision(self, decision: PostDecision) -> None:
+        data = decision.model_dump(mode="json")
+        self._post(decision.id, {"type": f"decision.{decision.action}", "timestamp": data["decided_at"], "data": data})
+
+    def _post(self, event_id: str, event: dict[str, Any]) -> None:
+        body, now = orjson.dumps(event), str(int(time.time()))
+        signature = base64.b64encode(hmac.digest(self._key, f"{event_id}.{now}.".encode() + body, "sha256")).decode()
+        headers = {"webhook-id": event_id, "webhook-timestamp": now, "webhook-signature": f"v1,{signature}"}
         self._receiver.expect_success(self._receiver.ask("POST", "", headers, body))
 
     def check(self) -> str:

@@ -11,7 +11,8 @@ export class Refusal extends Error {
 }
 
 let secret = localStorage.getItem("session");
-let signInAgain = null;
+let signedOut = null;
+let renewal = null;
 
 export function useSession(newSecret) {
   secret = newSecret;
@@ -19,18 +20,30 @@ export function useSession(newSecret) {
   else localStorage.removeItem("session");
 }
 
-// It resolves once the same moderator is back.
-export const whenSignedOut = (signIn) => (signInAgain = signIn);
+export const whenSignedOut = (leave) => (signedOut = leave);
+
+// `work` ends this session and begins another. Requests that are refused in between wait for it.
+export function renewingSession(work) {
+  const done = work();
+  renewal = done.catch(() => {});
+  return done;
+}
+
+const post = (path, body, options) =>
+  fetch(`api/${path}`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", ...(secret && { Authorization: `Bearer ${secret}` }) },
+    body: JSON.stringify(body),
+    ...options,
+  });
+
+// It goes on after the page has gone, and no one waits for its answer.
+export const sendAndLeave = (path, body) => post(path, body, { keepalive: true }).catch(() => {});
 
 export async function send(path, body = {}, patience = PATIENCE_MS) {
   let response, text;
   try {
-    response = await fetch(`api/${path}`, {
-      method: "POST",
-      headers: { "Content-Type": "application/json", ...(secret && { Authorization: `Bearer ${secret}` }) },
-      body: JSON.stringify(body),
-      signal: AbortSignal.timeout(patience),
-    });
+    response = await post(path, body, { signal: AbortSignal.timeout(patience) });
     text = await response.text();
   } catch {
     throw new Error("the review server does not answer");
@@ -45,11 +58,14 @@ export async function send(path, body = {}, patience = PATIENCE_MS) {
 }
 
 export async function call(path, body, patience) {
+  const used = secret;
   try {
     return await send(path, body, patience);
   } catch (error) {
     if (error.status !== 401) throw error;
-    await signInAgain();
-    return call(path, body, patience);
+    await renewal;
+    if (secret && secret !== used) return call(path, body, patience);
+    // It never resolves: the page is loaded afresh, and sends again what was not saved.
+    return new Promise(signedOut);
   }
 }

@@ -3,7 +3,7 @@
 import { ask, byId, element, fill } from "./dom.js";
 
 // None is a key of the queue, so a key that is pressed twice chooses nothing.
-const KEYS = "1234567890abdefghjklopqrtvx";
+const KEYS = "1234567890adfghjkpqv";
 
 // Each choice is a value and its words. Resolves to the value, or "".
 export function choose(question, choices) {

@@ -19,8 +19,16 @@ export const button = (text, onclick) => element("button", { type: "button", onc
 
 export const tag = (text, kind = "") => element("span", { className: `tag ${kind}` }, text);
 
+// Marks what has to go if that post is erased.
+export function ofPost(postId, part) {
+  if (postId) part.dataset.post = postId;
+  else delete part.dataset.post;
+  return part;
+}
+
 // Shows the text, or hides the element if there is none. A screen reader is not told the same thing twice.
-export function say(id, text) {
+export function say(id, text, postId) {
+  ofPost(postId, byId(id));
   if (byId(id).textContent !== inert(text)) fill(byId(id), text);
   byId(id).hidden = !text;
 }

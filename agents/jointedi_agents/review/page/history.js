@@ -1,11 +1,12 @@
 // Past decisions: finding one, and correcting it.
 
 import { call } from "./api.js";
-import { ask, button, byId, element, fill, filledIn, say, tag } from "./dom.js";
+import { ask, button, byId, element, fill, filledIn, ofPost, say, tag } from "./dom.js";
+import { clearErased } from "./erased.js";
 import { passage } from "./passage.js";
 import { randomId, tab } from "./remembered.js";
 import { save } from "./saving.js";
-import { counted, naming, shortened, VERDICTS, when } from "./words.js";
+import { ACTIONS, counted, naming, shortened, VERDICTS, when } from "./words.js";
 
 let searches = 0;
 
@@ -26,7 +27,10 @@ function entry(decision) {
   const [first, ...others] = decision.verdicts;
   const by = decision.corrected_by ? `${decision.corrected_by}, correcting ${decision.reviewer}` : decision.reviewer;
   const rest = element("details", {}, element("summary", {}, `and ${counted(others.length, "more flag")}`));
-  const list = () => rest.append(...others.flatMap((verdict) => verdictLines(decision, verdict, true)));
+  const list = () => {
+    rest.append(...others.map((verdict) => verdictLines(decision, verdict, true)));
+    clearErased().catch(() => {});
+  };
   rest.addEventListener("toggle", list, { once: true });
   return element(
     "section",
@@ -35,7 +39,7 @@ function entry(decision) {
       "div",
       { className: "heading" },
       element("h2", {}, VERDICTS[decision.verdict]),
-      [decision.category, decision.intent, decision.action].filter(Boolean).map((word) => tag(word)),
+      [decision.category, decision.intent, decision.action, decision.rule].filter(Boolean).map((word) => tag(word)),
       decision.proposes_term && tag("proposes a term", "note"),
       element("span", { className: "end quiet" }, `${by}, ${when(decision.reviewed_at)}`),
       decision.replaced
@@ -49,7 +53,7 @@ function entry(decision) {
 
 function verdictLines(decision, verdict, isOneOfMany) {
   const author = verdict.author_id ? `, by ${shortened(verdict.author_id)}` : "";
-  return [
+  const lines = [
     passage(verdict.passage),
     element(
       "p",
@@ -60,20 +64,23 @@ function verdictLines(decision, verdict, isOneOfMany) {
       isOneOfMany && !decision.replaced && button("Correct this one", () => correct(decision, [verdict])),
     ),
   ];
+  return ofPost(verdict.post_id, element("div", {}, lines));
 }
 
 async function correct(decision, verdicts) {
   const form = byId("correct").firstElementChild;
   const name = naming(verdicts[0].marked, verdicts.map((verdict) => verdict.post_id));
   form.reset();
-  form.elements.verdict.value = decision.verdict;
-  fill(byId("correct-title"), `Correct ${name}`);
+  const { verdict: sense, action } = form.elements;
+  sense.value = decision.verdict;
+  // The one follows from the other, unless the moderator then says otherwise.
+  sense.onchange = () => (action.value = sense.value === "literal" && decision.action ? "left up" : "");
+  action.onchange = () => ["removed", "restricted", "reached out"].includes(action.value) && (sense.value = "euphemistic");
+  fill(ofPost(verdicts[0].post_id, byId("correct-title")), `Correct ${name}`);
   if (!(await ask(byId("correct")))) return;
   const body = { tab, id: randomId(), serials: verdicts.map((verdict) => verdict.serial), ...filledIn(form) };
-  const label = `${VERDICTS[body.verdict]}, ${name}`;
-  say("history-said", `Saving: ${label}`);
-  const isSaved = await save("correct", body, label);
-  say("history-said", `${isSaved ? "Saved" : "Not saved"}: ${label}`);
+  const label = [VERDICTS[body.verdict], body.verdict !== "withdrawn" && ACTIONS[body.action], name].filter(Boolean).join(", ");
+  await save({ path: "correct", body, label, post: verdicts[0].post_id, saidIn: "history-said" });
   await search();
 }
 

@@ -3,10 +3,9 @@
 import { Refusal } from "./api.js";
 import { byId, say } from "./dom.js";
 import { refreshHistory } from "./history.js";
-import "./keys.js";
+import { resume } from "./keys.js";
 import { refreshOverview } from "./overview.js";
 import { refreshQueue } from "./queue.js";
-import { resumeSaving } from "./saving.js";
 import { me, startSession } from "./session.js";
 import { refreshStatus } from "./status.js";
 import { refreshTeam } from "./team.js";
@@ -54,7 +53,7 @@ async function refresh() {
 while (!me.name) {
   await startSession().catch((error) => (say("outage", `The page cannot start: ${error.message}.`), pause()));
 }
-resumeSaving().then((labels) => labels.length && say("last", `Saved: ${labels.join("; ")}`));
+resume();
 addEventListener("hashchange", () => {
   clearTimeout(timer);
   say("problem", "");

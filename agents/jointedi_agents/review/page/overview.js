@@ -5,7 +5,7 @@ import { drawChart, swatch } from "./chart.js";
 import { button, byId, element, fill, say } from "./dom.js";
 import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
-import { age } from "./words.js";
+import { age, duration } from "./words.js";
 
 // It reads every flag of two periods.
 const PATIENCE_MS = 60_000;
@@ -28,6 +28,9 @@ export async function refreshOverview() {
   const category = { ...text("category", 0), show: ([name]) => [swatch(name), name] };
   drawTable("categories", [category, count("flags", 1)], data.categories);
   drawTable("rising", [text("term", 0), count("this period", 1), count("the one before", 2)], data.rising);
+  const wait = (title, index) => ({ ...text(title, index), show: (row) => duration(row[index]) });
+  const urgency = { title: "urgency", of: (row) => row[1].replace("_", " ") };
+  drawTable("waits", [text("area", 0), urgency, count("posts", 2), wait("median", 3), wait("90% within", 4)], data.time_to_decision);
   drawPrecision(data);
 }
 

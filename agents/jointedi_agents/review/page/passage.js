@@ -2,8 +2,9 @@
 
 import { element } from "./dom.js";
 
-// A cut is drawn by the style sheet, so that the element's text is the post's and no more.
-export function passage({ field, start, text, marks, may_go_on }, language = "") {
+// Cuts and numbers are drawn by the style sheet, so that the element's text is the post's and no more.
+// `places` has each flag's number in its case, by its field and start.
+export function passage({ post_id, field, start, text, marks, may_go_on }, language = "", places = new Map()) {
   // Offsets count code points, and JavaScript's strings do not.
   const characters = [...text];
   const parts = [];
@@ -11,14 +12,16 @@ export function passage({ field, start, text, marks, may_go_on }, language = "")
   for (const [from, to] of marks.map((span) => span.map((at) => at - start)).sort(([one], [other]) => one - other)) {
     if (to <= done) continue;
     const begin = Math.max(done, from);
-    parts.push(characters.slice(done, begin).join(""), element("mark", {}, characters.slice(begin, to).join("")));
+    const mark = element("mark", {}, characters.slice(begin, to).join(""));
+    if (places.has(`${field} ${start + from}`)) mark.dataset.place = places.get(`${field} ${start + from}`);
+    parts.push(characters.slice(done, begin).join(""), mark);
     done = to;
   }
   const shown = element("p", { className: "passage" }, ...parts, characters.slice(done).join(""));
   if (language) shown.lang = language;
   shown.classList.toggle("cut-before", start > 0);
   shown.classList.toggle("cut-after", may_go_on);
-  Object.assign(shown.dataset, { field, start });
+  Object.assign(shown.dataset, { field, start, post: post_id });
   return shown;
 }
 

@@ -1,10 +1,11 @@
 // The case under the keys. Only the moderator's own act puts another in its place.
 
 import { call } from "./api.js";
-import { drawCase, flagsOf, markDeleted, strikeOut } from "./card.js";
+import { clearGone, drawCase, flagsOf, markDeleted } from "./card.js";
 import { byId, fill, say } from "./dom.js";
 import { rememberChoice, tab } from "./remembered.js";
 import { isSaving } from "./saving.js";
+import { forgetTicks, rememberTicks, tickedFlags } from "./ticks.js";
 import { counted } from "./words.js";
 
 const FILTERS = ["area", "intent", "category", "severity", "language"];
@@ -29,6 +30,13 @@ let earlier = Promise.resolve();
 
 export const takesKeys = () => isSettled && !acts && !isSaving();
 export const isDecidable = () => Boolean(showing) && state === "held";
+
+// Its posts, each with only its ticked flags.
+export function tickedIn(shown) {
+  const ticked = new Set(tickedFlags());
+  const posts = shown.posts.map((post) => ({ ...post, flags: post.flags.filter((flag) => ticked.has(flag.number)) }));
+  return posts.filter((post) => post.flags.length);
+}
 
 // One at a time, so that a renewal of the last case never overtakes the dealing of the next.
 function inTurn(work) {
@@ -81,7 +89,7 @@ export async function watch() {
   const flags = flagsOf(showing).map((flag) => flag.number);
   const answer = await call("watch", { ...request(), case: showing.id, flags });
   state = answer.state;
-  strikeOut(answer.gone);
+  clearGone(answer.gone);
   markDeleted(new Map(answer.deleted));
   const lost = answer.gone.length ? `${counted(answer.gone.length, "flag")} of this case no longer wait. ` : "";
   const urgent = answer.more_urgent ? "A more urgent case is waiting, and comes next." : "";
@@ -97,19 +105,30 @@ function request() {
 
 function show(answer) {
   const next = answer?.case ?? null;
-  if (next || showing) {
-    isSettled = false;
-    clearTimeout(settling);
-    settling = setTimeout(settle, SETTLE_MS);
-    byId("action").value = "";
-    drawCase(next);
-  } else settle();
+  const isChange = next || showing;
   [showing, state] = [next, "held"];
+  if (isChange) {
+    unsettle();
+    drawCase(next);
+    if (!document.activeElement.closest("#filters, header, dialog")) focusCase();
+  } else settle();
   say("notice", "");
   say("empty", next ? "" : answer ? whyEmpty(answer) : "The next case cannot be had yet.");
   if (!answer) return;
   sessionStorage.setItem("showing", next?.id ?? "");
   showCounts(answer);
+}
+
+export function unsettle() {
+  isSettled = false;
+  clearTimeout(settling);
+  settling = setTimeout(settle, SETTLE_MS);
+}
+
+// The arrow keys then scroll the case, and change no list.
+function focusCase() {
+  document.activeElement.blur();
+  byId("case").focus({ preventScroll: true });
 }
 
 function settle() {
@@ -130,7 +149,7 @@ function showCounts({ waiting, with_others }) {
 
 function showReadiness() {
   byId("keys").ariaBusy = String(!takesKeys());
-  for (const key of "ynuci") byId("keys").querySelector(`[data-key=${key}]`).disabled = !isDecidable();
+  for (const key of "ynucirtleox") byId("keys").querySelector(`[data-key=${key}]`).disabled = !isDecidable();
 }
 
 for (const name of FILTERS) {
@@ -139,6 +158,23 @@ for (const name of FILTERS) {
     act(() => deal());
   });
 }
+// A filter that is worked by keyboard keeps the keys until Enter or Escape.
+let isPointing = false;
+byId("filters").addEventListener("pointerdown", () => (isPointing = true));
+byId("filters").addEventListener("change", () => isPointing && focusCase());
+byId("filters").addEventListener("keydown", (event) => {
+  isPointing = false;
+  if (!["Enter", "Escape"].includes(event.key)) return;
+  event.preventDefault();
+  focusCase();
+});
+// Also of a request that a reload had cut off.
+addEventListener("saved", ({ detail: { path, answer } }) => {
+  if (path === "decide") forgetTicks();
+  if (path !== "undo" || !answer.case) return;
+  rememberTicks(answer.case, { only: answer.flags });
+  sessionStorage.setItem("showing", answer.case);
+});
 byId("show-filters").addEventListener("click", (event) => {
   event.target.ariaExpanded = String(byId("filters").classList.toggle("open"));
 });

@@ -1,7 +1,8 @@
 // Accounts, and who has done how much.
 
-import { call } from "./api.js";
+import { call, renewingSession, send, useSession } from "./api.js";
 import { button, byId, element, fill, filledIn, say } from "./dom.js";
+import { me } from "./session.js";
 import { drawTable } from "./table.js";
 import { when } from "./words.js";
 
@@ -29,9 +30,18 @@ function controls({ name, role }) {
   ];
 }
 
+// That ends the lead's own session, and the sign-in box would then cover the only sight of the token.
+async function replaceOwnToken(account) {
+  const issued = await send("team/token", account);
+  const session = await send("sign-in", { token: issued.token }).catch(() => ({ secret: issued.token }));
+  useSession(session.secret);
+  return issued;
+}
+
 async function change(path, account) {
   try {
-    const { name, token } = await call(path, account);
+    const isOwnToken = path === "team/token" && account.name === me.name;
+    const { name, token } = await (isOwnToken ? renewingSession(() => replaceOwnToken(account)) : call(path, account));
     fill(byId("issued"), token ? [`Give ${name} this token. It is shown only now: `, element("code", {}, token)] : []);
     say("problem", "");
     byId("add-person").reset();

@@ -1,0 +1,1 @@
+"""Decisions about posts, on their way to a receiver."""

@@ -1,0 +1,146 @@
+"""What is to be done about each post, as records that follow its verdicts."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from jointedi_agents.review.flags import stored_flag
+from jointedi_agents.review.refusals import Refused
+from jointedi_agents.review.rules import Rule
+from jointedi_core.feedback.database import Database, key_of
+from jointedi_core.feedback.post_decision import Action, Change, Fact, PostDecision
+from jointedi_core.feedback.records import Feedback
+from jointedi_core.flag import SAMPLE, URGENCIES
+
+# By the `action` of a verdict.
+_ACTIONS: dict[str | None, Action] = {
+    "left up": "leave",
+    "removed": "remove",
+    "restricted": "restrict",
+    "escalated": "escalate",
+    "reached out": "reach_out",
+}
+_NEED_A_RULE = ("remove", "restrict")
+_OF_A_RULE = {"rule", "ground", "reference", "explanation"}
+_OF_A_POST = ("author_id", "platform_ids", "url", "created_at", "language")
+_OF_THE_WAIT = {"area", "urgency", "flagged_at", "first_decided_at"}
+_AT_ONCE = 1000
+
+
+class Occasion(NamedTuple):
+    """A moderator's request that changed verdicts, with the action and the rule that it named."""
+
+    change: Change
+    reviewer: str
+    decision_id: str
+    action: str | None = None
+    rule: str | None = None
+
+
+class PostDecisions:
+    """Every call blocks on the disk."""
+
+    def __init__(self, database: Database, rules: Sequence[Rule] = ()) -> None:
+        self._database = database
+        self.rules = {rule.rule: rule for rule in rules}
+
+    def follow(self, post_ids: Iterable[str], occasion: Occasion) -> None:
+        """Adds a record for each post whose decision has changed. Call it in the transaction of the verdicts.
+
+        Raises Refused.
+        """
+        now = datetime.now(UTC)
+        for post_id in dict.fromkeys(post_ids):
+            if decision := self._next_of(post_id, occasion, now):
+                self._database.query(
+                    """INSERT INTO post_decisions
+                    SELECT NULL, serial, post_id, ?, 0, ? FROM history WHERE post_id = ? LIMIT 1""",
+                    *(now.timestamp(), decision.model_dump_json(), post_id),
+                )
+
+    def send_some(self, publish: Callable[[list[PostDecision]], object]) -> bool:
+        """As `Outbox.send_some`."""
+        sql = "SELECT number, record FROM post_decisions WHERE NOT sent ORDER BY number LIMIT ?"
+        if rows := self._database.query(sql, _AT_ONCE):
+            publish([PostDecision.model_validate_json(record) for _, record in rows])
+            self._database.query("UPDATE post_decisions SET sent = 1 WHERE NOT sent AND number <= ?", rows[-1][0])
+        return bool(rows)
+
+    def backlog(self) -> tuple[int, float]:
+        """How many wait for Kafka, and for how many seconds the oldest has."""
+        sql = "SELECT count(*), min(made_at) FROM post_decisions INDEXED BY post_decisions_unsent WHERE NOT sent"
+        ((count, oldest),) = self._database.query(sql)
+        return count, time.time() - oldest if count else 0
+
+    def _next_of(self, post_id: str, occasion: Occasion, now: datetime) -> PostDecision | None:
+        sql = "SELECT record FROM post_decisions WHERE post_id = ? ORDER BY number DESC"
+        earlier = [PostDecision.model_validate_json(record) for record in self._database.column(sql, post_id)]
+        standing = earlier[0] if earlier and earlier[0].action != "withdrawn" else None
+        action, verdicts = self._action_for(post_id, occasion, earlier)
+        if action == "withdrawn" and not standing:
+            return None
+        rule = self._rule_for(action, occasion, earlier)
+        facts = tuple(Fact(**each.model_dump(include=set(Fact.model_fields))) for each in verdicts)
+        if standing and (standing.action, standing.rule, set(standing.facts)) == (action, rule.get("rule"), set(facts)):
+            return None
+        # A deleted post has no flags left to tell of it.
+        known = earlier[0].model_dump(include={*_OF_A_POST, *_OF_THE_WAIT}) if earlier else {}
+        known = known or {"author_id": verdicts[0].author_id}
+        known |= self._as_flagged(post_id, verdicts) | {"first_decided_at": now}
+        return PostDecision(
+            **known | rule | (standing.model_dump(include=_OF_THE_WAIT) if standing else {}),
+            id=key_of(occasion.decision_id, post_id, len(earlier)).hex(),
+            sequence=len(earlier) + 1,
+            change=occasion.change,
+            action=action,
+            previous_action=standing.action if standing else None,
+            post_id=post_id,
+            facts=facts,
+            reviewer=occasion.reviewer,
+            decision_id=occasion.decision_id,
+            decided_at=now,
+        )
+
+    def _action_for(
+        self, post_id: str, occasion: Occasion, earlier: Sequence[PostDecision]
+    ) -> tuple[Action, list[Feedback]]:
+        """The one just named, or else the latest that a verdict still bears out; with the verdicts that do.
+
+        An action that no record has named is only a note, from a file or another tool, and orders nothing.
+        """
+        sql = "SELECT record FROM verdicts WHERE post_id = ? AND verdict != 'withdrawn' ORDER BY serial"
+        verdicts = [Feedback.model_validate_json(record) for record in self._database.column(sql, post_id)]
+        for action in filter(None, (_ACTIONS.get(occasion.action), *(each.action for each in earlier))):
+            if bearing := [each for each in verdicts if _ACTIONS.get(each.action) == action]:
+                return action, bearing
+        waits = self._database.value("SELECT 1 FROM flags WHERE post_id = ? AND waiting", post_id)
+        is_cleared = not waits and {(each.verdict, each.action) for each in verdicts} == {("literal", None)}
+        return ("leave", verdicts) if is_cleared else ("withdrawn", [])
+
+    def _rule_for(self, action: Action, occasion: Occasion, earlier: Sequence[PostDecision]) -> dict[str, Any]:
+        if action not in _NEED_A_RULE:
+            return {}
+        if occasion.rule:
+            if occasion.rule not in self.rules:
+                raise Refused("the team no longer has that rule")
+            return self.rules[occasion.rule].model_dump(include=_OF_A_RULE)
+        if occasion.change != "decided" or not occasion.action:
+            for each in earlier:
+                if each.action == action:
+                    return each.model_dump(include=_OF_A_RULE)
+        if self.rules:
+            raise Refused("name the rule that the post breaks")
+        return {}
+
+    def _as_flagged(self, post_id: str, verdicts: Sequence[Feedback]) -> dict[str, Any]:
+        places = {(each.field, each.start) for each in verdicts}
+        sql = "SELECT record, seen_at FROM flags WHERE post_id = ? ORDER BY at_risk DESC, priority DESC, number"
+        for record, seen_at in self._database.query(sql, post_id):
+            flag = stored_flag(record)
+            if (flag.field, flag.start) in places:
+                return {name: getattr(flag, name) for name in (*_OF_A_POST, "area")} | {
+                    "urgency": URGENCIES[0] if flag.type == SAMPLE else flag.urgency,
+                    "flagged_at": datetime.fromtimestamp(seen_at, UTC),
+                }
+        return {}
