@@ -4,7 +4,7 @@ WORKDIR /source
 COPY . .
 
 FROM source AS cpu-build
-RUN sh deploy/install.sh /opt/jointedi .[registry]
+RUN sh deploy/install.sh /opt/jointedi .[parquet,registry]
 
 # torch brings its own CUDA libraries, and the container runtime the driver. This release's wheel is built for CUDA 13.0,
 # which needs NVIDIA driver 580 or later and a GPU from Turing (T4) on. Change docs/deployment.md with it.

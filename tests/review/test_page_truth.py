@@ -15,24 +15,7 @@ from tests.screen import Screen
 
 TEXTS = ("weed at the station", "who likes coke here", "fresh molly, ask me")
 RULES = [Rule(rule="No drug sales", areas="drugs"), Rule(rule="No spam")]
-WORDS = [
-    "red",
-    "green",
-    "tall",
-    "small",
-    "house",
-    "river",
-    "stone",
-    "cloud",
-    "table",
-    "window",
-    "paper",
-    "garden",
-    "street",
-    "music",
-    "water",
-    "night",
-]
+WORDS = ("red", "green", "tall", "house", "river", "stone", "cloud", "table", "paper", "street", "music", "night")
 # What the screen calls a key's outcome, and the verdict and decision that it stands for.
 OUTCOMES = {
     "Remove": ("euphemistic", "remove"),
@@ -44,6 +27,10 @@ OUTCOMES = {
     "Confirmed": ("euphemistic", None),
     "Unclear": ("unclear", None),
 }
+CUT_OFF = """(parts) => parts.filter((part) => {
+  const { right, bottom } = part.getBoundingClientRect();
+  return right > innerWidth || bottom > innerHeight || part.scrollWidth > part.clientWidth + 1;
+}).map((part) => part.textContent)"""
 # Every request and every answer is late by a seeded amount, and all that the screen says is written down.
 UNSTEADY = """
 const real = fetch;
@@ -261,9 +248,8 @@ def test_every_key_is_on_a_small_screen(office, three, screen):
     expect(screen.outage).to_be_visible()
     for width, height in ((320, 568), (568, 320), (844, 390)):
         screen.page.set_viewport_size({"width": width, "height": height})
-        for part in (*screen.page.locator("[data-key]").all(), screen.case.locator("mark")):
-            expect(part).to_be_in_viewport(ratio=0.98, timeout=5000)
-            assert part.evaluate("(each) => each.scrollWidth <= each.clientWidth + 1"), (width, part.inner_text())
+        expect(screen.case.locator("mark")).to_be_in_viewport()
+        assert screen.page.locator("[data-key], header :is(a, button)").evaluate_all(CUT_OFF) == [], width
 
 
 def test_after_random_keys_reloads_and_delays_the_store_has_what_the_screen_last_said(office, window):

@@ -39,7 +39,7 @@ APART = [
     "best weed I ever had",
     "WARNING to all parents, my son was sent this today: weed for sale, message me",
     "今晚去溜冰",
-    "周末谁想去溜冰场玩",
+    "周末谁想去溜冰，私聊",
     "我们去溜冰了",
     "有没有人知道哪里可以溜冰",
 ]
