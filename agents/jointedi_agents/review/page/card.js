@@ -27,7 +27,7 @@ export function drawCase(shown) {
     const flags = flagsOf(shown);
     const places = new Map(flags.length > 1 ? flags.map((flag, index) => [flag, index + 1]) : []);
     const items = shown.posts.map((post, index) => postItem(post, index, places));
-    const summary = element("span", { className: "about" });
+    const summary = element("span", { className: "summary" });
     fill(card, heading(shown, summary), element("ol", {}, items));
     underlineDifferences(shown.kind === "wave" ? items : []);
     if (shown.kind === "wave") showOtherFields(items, shown.posts, summary);
