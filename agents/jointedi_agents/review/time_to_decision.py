@@ -22,4 +22,7 @@ def time_to_decision(database: Database, start: float) -> list[tuple[str, str, i
         flagged_at, decided_at = (datetime.fromisoformat(each).timestamp() for each in times)
         if decided_at >= start:
             waits[area, urgency].append(decided_at - flagged_at)
-    return [(*kind, len(each), *numpy.quantile(each, [0.5, 0.9]).tolist()) for kind, each in sorted(waits.items())]
+    return [
+        (area, urgency, len(each), float(numpy.median(each)), float(numpy.quantile(each, 0.9)))
+        for (area, urgency), each in sorted(waits.items())
+    ]

@@ -74,7 +74,7 @@ async function correct(decision, verdicts) {
   const { verdict: sense, action } = form.elements;
   sense.value = decision.verdict;
   // The one follows from the other, unless the moderator then says otherwise.
-  sense.onchange = () => (action.value = sense.value === "literal" && decision.action ? "left up" : "");
+  sense.onchange = () => sense.value === "literal" && decision.action && (action.value = "left up");
   action.onchange = () => ["removed", "restricted", "reached out"].includes(action.value) && (sense.value = "euphemistic");
   fill(ofPost(verdicts[0].post_id, byId("correct-title")), `Correct ${name}`);
   if (!(await ask(byId("correct")))) return;
