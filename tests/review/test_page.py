@@ -292,6 +292,8 @@ def test_every_screen_shows_an_outage_fits_the_width_and_meets_wcag_aa(office, w
         assert screen.page.locator("main:visible").evaluate("(main) => main.scrollWidth <= innerWidth"), name
         faults = Axe().run(screen.page, options=rules).response["violations"]
         assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == [], name
+    (ticks := screen.case.locator(".flags").first).evaluate("(list) => list.scrollIntoView({ block: 'center' })")
+    expect(ticks).to_be_in_viewport()
     screen.case.evaluate("(card) => (card.scrollTop = 900)")
     expect(screen.page.locator("#keys")).to_be_in_viewport(ratio=1)
     office.post("next", TEXTS[1], "mention")
