@@ -113,6 +113,9 @@ def test_a_spammers_500_posts_are_one_case_under_a_self_harm_post(running, windo
     screen.shows("A wave of 500 posts")
     expect(screen.case.locator(".post")).to_have_count(500)
     screen.press("y")
+    # The order number 420 is a term too, and the page shows each term before it decides.
+    while "out of sight" in screen.page.locator("#hint").text_content():
+        screen.press("y")
     screen.says("and 499 more")
     expect(screen.page.locator("#empty")).to_contain_text("Nothing waits")
     erased = cluster.command("feedback", "erase", "--author", "spammer").stdout
