@@ -25,7 +25,7 @@ def key_of_span(post_id: str, field: str, start: int, end: int, marked: str) -> 
     return key_of(post_id, field, start, end, marked)
 
 
-class _Record(BaseModel):
+class VersionedRecord(BaseModel):
     model_config = ConfigDict(
         frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True, serialize_by_alias=True, defer_build=True
     )
@@ -44,7 +44,7 @@ class _Record(BaseModel):
         return self.model_dump_json().encode()
 
 
-class Feedback(_Record):
+class Feedback(VersionedRecord):
     """One reviewer's word on one span."""
 
     type: Literal["verdict"] = "verdict"
@@ -138,7 +138,7 @@ class Feedback(_Record):
         return {"euphemistic": self.category, "literal": LITERAL}.get(self.verdict)
 
 
-class Erasure(_Record):
+class Erasure(VersionedRecord):
     """All that concerns a post; or an author, up to `erased_at`, so that erasure is no way out of moderation."""
 
     type: Literal["erasure"] = "erasure"

@@ -97,6 +97,7 @@ class FlagStore:
         with self._database.transaction():
             for flag in self._held.forget_old():
                 self._forget_if_unflagged(flag.post_id)
+        self._database.query("DELETE FROM departed_flags WHERE seen_at < ?", moment)
         self._retractions.forget_before(moment)
         self._store.history.forget_deletions_before(moment)
 
@@ -176,10 +177,11 @@ class FlagStore:
                 self._held.hold_if_in_doubt(flag)
             fates = {number: self._retractions.fate_of(flag) for number, flag in flags.items()}
             for number, fate in fates.items():
+                # Also if it is about to go, since the overview goes on counting such a flag.
+                if fate.retraction and is_delete(fate.retraction):
+                    self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
                 if not fate.stands:
                     self._database.query("DELETE FROM flags WHERE number = ?", number)
-                elif fate.retraction:
-                    self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
             self._forget_if_unflagged(post_id)
             if is_delete(retraction) and (not fates or any(fate.retraction for fate in fates.values())):
                 self._drop_text_of_verdicts(post_id)

@@ -6,7 +6,7 @@ import { button, byId, element, fill, say } from "./dom.js";
 import { drawEvidence } from "./precision.js";
 import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
-import { age, NO_TERM, termName } from "./words.js";
+import { age, duration, NO_TERM, termName } from "./words.js";
 
 // It reads every flag of two periods.
 const PATIENCE_MS = 60_000;
@@ -30,6 +30,9 @@ export async function refreshOverview() {
   const category = { ...text("category", 0), show: ([name]) => [swatch(name), name] };
   drawTable("categories", [category, count("flags", 1)], data.categories);
   drawTable("rising", [termColumn, count("this period", 1), count("the one before", 2)], data.rising);
+  const wait = (title, index) => ({ ...text(title, index), show: (row) => duration(row[index]) });
+  const urgency = { title: "urgency", of: (row) => row[1].replace("_", " ") };
+  drawTable("waits", [text("area", 0), urgency, count("posts", 2), wait("median", 3), wait("90% within", 4)], data.time_to_decision);
   drawPrecision(data);
   drawEvidence(data, switchFor);
 }
