@@ -53,7 +53,7 @@ def load_chosen(settings: ModelSettings) -> LocalScorer:
     """For a short job. Of the bundled model, which is known to load, only what is needed gets loaded."""
     folder = chosen_folder(settings)
     if folder == BUNDLED_MODEL and settings.device == "cpu":
-        model = _bundled()
+        model: LocalScorer = _bundled()
     else:
         model = load_scorer(folder, settings.device, compiled=settings.compile, backbones=settings.backbones)
     return adjusted(model, chosen_adjustment(settings, model.manifest))

@@ -9,7 +9,6 @@ import { toggleWholePost } from "./whole-post.js";
 import { age, counted, NO_TERM, shortened, when } from "./words.js";
 
 const LAST_DIGIT = 9;
-const NO_TERM = "(no term)";
 const DELETED = {
   deleted: "Deleted by its author",
   removed: "Removed by the platform",
