@@ -26,6 +26,7 @@ PAPER_CATEGORIES = (
 )
 # Those that the default model can name by itself, in the order of its outputs.
 CATEGORIES = (*PAPER_CATEGORIES, "fraud", "gambling", "contact")
+HATE_CATEGORIES = ("gender", "racist", "homosexual", "region")
 LITERAL = "none"
 # The order of the outputs of a model that gives the paper's 13 answers.
 PAPER_LABELS = (LITERAL, *PAPER_CATEGORIES)

@@ -7,6 +7,7 @@ beside a statement can talk its score down.
 from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cache
+from heapq import nlargest
 from pathlib import Path
 from typing import Self
 
@@ -23,6 +24,8 @@ SCREEN_FILE = "risk-screen.json"
 PASSING = 1.0
 # A run that weighs less is never the reason for a pass, and no sentence is looked for round it.
 _TELLING = 0.1
+# Only its heaviest runs count, or any long sentence would add up to a pass.
+_MOST_RUNS = 4
 
 
 class RiskScreen:
@@ -70,6 +73,6 @@ class RiskScreen:
             left, right = sentence_bounds(folded.typed, start, end)
             covered[left:right] = b"\1" * (right - left)
             inside = {hit[2] for hit in hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]}
-            if (score := sum(weights[each] for each in inside)) >= least:
+            if (score := sum(nlargest(_MOST_RUNS, map(weights.__getitem__, inside)))) >= least:
                 sentences.append((score, left, right))
         return sentences

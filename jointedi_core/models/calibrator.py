@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field, field_serializer
 
+from jointedi_core.categories import CATEGORIES, HATE_CATEGORIES
 from jointedi_core.intents import DEALS, RISKS, STANCES
 from jointedi_core.scorer import Candidate
 
 TERMS_FILE = "term-uses.tsv"
 _DEALS = tuple(map(STANCES.index, DEALS))
+_HATE = tuple(map(CATEGORIES.index, HATE_CATEGORIES))
 _ATTACK = STANCES.index("attack")
 
 
@@ -44,9 +46,18 @@ class Features(NamedTuple):
     # The probability of an offer or a request, and of an attack.
     deal: float = 0
     attack: float = 0
+    # That of a category of hate.
+    hate: float = 0
 
 
-def features(log_odds: float, candidate: Candidate, uses: Uses, stances: Sequence[float]) -> Features:
+def counted_as(candidate: Candidate) -> str:
+    """A match by sound goes by what was typed: the same few innocent words sound like a term again and again."""
+    return f"{candidate.typed_as} (by sound)" if candidate.typed_as else candidate.listed_as
+
+
+def features(
+    log_odds: float, candidate: Candidate, uses: Uses, categories: Sequence[float], stances: Sequence[float]
+) -> Features:
     return Features(
         bias=1,
         model=log_odds,
@@ -56,6 +67,7 @@ def features(log_odds: float, candidate: Candidate, uses: Uses, stances: Sequenc
         by_sound=bool(candidate.typed_as),
         deal=sum(stances[place] for place in _DEALS),
         attack=stances[_ATTACK],
+        hate=sum(categories[place] for place in _HATE),
     )
 
 

@@ -73,4 +73,4 @@ def test_the_screen_learns_the_words_of_risk_and_no_negative_weight():
     screen = RiskScreen(weights)
     assert min(weights.values()) > 0
     assert screen.passed(Folded("so Farewell forever"))
-    assert sum(bool(screen.passed(Folded(text))) for text in ordinary[300:]) <= 9
+    assert sum(bool(screen.passed(Folded(text))) for text in ordinary[300:]) <= 12

@@ -10,7 +10,7 @@ from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate
-from jointedi_training.calibration import CalibrationRows, calibrate
+from jointedi_training.calibration import FALSE_FLAGS, CalibrationRows, calibrate
 from jointedi_training.datasets.dev_posts import DevPost
 from jointedi_training.datasets.example import Example
 from jointedi_training.evaluation import metrics
@@ -78,7 +78,9 @@ def test_calibrating_mends_an_overconfident_model():
     everyday = [f"{float(example.candidate.before):.3f} x" for example in dev if not example.euphemistic][:200]
     lexicon = Lexicon([Entry("x", "en", "death", "dead", "coded", "death")])
     calibrate(scorer, CalibrationRows(dev, [DevPost(text, "en", []) for text in everyday + ["hi"] * 9800]), lexicon)
-    assert 10 < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday)) <= 15
+    assert (
+        10 < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday)) <= 10 * FALSE_FLAGS
+    )
 
 
 def test_the_calibrator_learns_what_a_terms_other_uses_say():

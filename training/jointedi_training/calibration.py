@@ -14,7 +14,7 @@ from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.detector import Detector, Occurrence
 from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, features, log_odds_of
+from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, counted_as, features, log_odds_of
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
 from jointedi_core.models.manifest import Manifest
@@ -29,16 +29,16 @@ from jointedi_training.evaluation.judged import judgements_of
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
 # Per 1,000 ordinary posts. The aim for the first two is 2; these leave room for posts that no one has looked at.
-FALSE_FLAGS = 1.7
-ALARMS = 1.7
+FALSE_FLAGS = 1.8
+ALARMS = 1.8
 # Of the false flags, those that put someone first for no reason.
-FALSE_ALARMS = 0.7
+FALSE_ALARMS = 0.8
 # Where there are no ordinary posts to count on, the threshold gives this precision.
 STREAM_PRECISION = 0.92
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
 _FEWEST_OF_EACH_SENSE = 20
 # From the most generous. Above the first, a model would raise alarms for sentences that it finds unlikely.
-_RISK_OFFSETS = np.arange(0.5, -5, -0.25).tolist()
+_RISK_OFFSETS = np.arange(0.25, -5, -0.25).tolist()
 _NO_ALARMS, _TERMS_PART = -50, 0.5
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
@@ -53,6 +53,8 @@ class CalibrationRows:
     ordinary: list[DevPost] = field(default_factory=list)
     # Labelled matches in real posts, from which each term's uses are counted. They may have trained the model.
     real: list[Example] = field(default_factory=list)
+    # How much an example counts in the stream's calibrator.
+    weight_of: Callable[[Example], float] = lambda _: 1
 
 
 class _Decided(NamedTuple):
@@ -65,7 +67,7 @@ class _Decided(NamedTuple):
 def count_uses(real: Sequence[Example]) -> dict[str, Uses]:
     counts: dict[str, Counter[str]] = {}
     for example in real:
-        counts.setdefault(example.term, Counter()).update(_uses_of(example)._asdict())
+        counts.setdefault(counted_as(example.candidate), Counter()).update(_uses_of(example)._asdict())
     return {term: Uses(**own) for term, own in counts.items() if term and any(own.values())}
 
 
@@ -89,9 +91,11 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
         def other_uses(example: Example) -> Uses:
             """A row's own label must not be among its features."""
             own = _uses_of(example) if example in counted else UNSEEN
-            return Uses(*np.subtract(scorer.term_uses.get(example.term, UNSEEN), own).tolist())
+            return Uses(*np.subtract(scorer.term_uses.get(counted_as(example.candidate), UNSEEN), own).tolist())
 
-        stream.weights = _weights(examples, judgements_of(scorer, examples), other_uses, Features._fields)
+        stream.weights = _weights(
+            examples, judgements_of(scorer, examples), other_uses, Features._fields, rows.weight_of
+        )
         if posts := [post for post in rows.ordinary if post.language == language]:
             set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, scorer.manifest, language)
         else:
@@ -105,9 +109,6 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
 
 
 def _uses_of(example: Example) -> Uses:
-    """A match by sound says nothing of how the term itself is used."""
-    if example.candidate.typed_as:
-        return UNSEEN
     everyday = not example.euphemistic
     return Uses(int(example.euphemistic), int(everyday), int(everyday and example.source in ORDINARY_SOURCES))
 
@@ -142,20 +143,29 @@ def _weights(
     uncalibrated: Sequence[Judgement],
     uses_of: Callable[[Example], Uses],
     free: Sequence[str],
+    weight_of: Callable[[Example], float] = lambda _: 1,
 ) -> Features:
     """A logistic regression, in which only the `free` weights move."""
     known = np.array(
         [
-            features(log_odds_of(judgement.score), example.candidate, uses_of(example), judgement.stances)
+            features(
+                log_odds_of(judgement.score),
+                example.candidate,
+                uses_of(example),
+                judgement.categories,
+                judgement.stances,
+            )
             for example, judgement in zip(examples, uncalibrated, strict=True)
         ]
     )
     truth, start = np.array([example.euphemistic for example in examples]), np.array(Features(), float)
 
+    counts = np.array(list(map(weight_of, examples)))
+
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         log_odds, moved = known @ weights, weights - start
-        loss = np.logaddexp(0, np.where(truth, -log_odds, log_odds)).sum() + _SHRINKAGE * moved @ moved
-        return loss, known.T @ (expit(log_odds) - truth) + 2 * _SHRINKAGE * moved
+        loss = counts @ np.logaddexp(0, np.where(truth, -log_odds, log_odds)) + _SHRINKAGE * moved @ moved
+        return loss, known.T @ (counts * (expit(log_odds) - truth)) + 2 * _SHRINKAGE * moved
 
     bounds = [(None, None) if name in free else (at, at) for name, at in zip(Features._fields, start, strict=True)]
     return Features(*minimize(loss_and_gradient, start, jac=True, bounds=bounds).x.round(3).tolist())

@@ -12,7 +12,7 @@ from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import language_of
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.limits import LEXICON_ENTRIES
-from jointedi_core.models.calibrator import UNSEEN, TermUses, features
+from jointedi_core.models.calibrator import UNSEEN, TermUses, counted_as, features
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.encoding import Encoded, TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.local import LocalScorer, Logits, finite, places_by_language, rounded, softmax
@@ -78,8 +78,10 @@ class CompactScorer(LocalScorer):
     def _judgement(
         self, candidate: Candidate, senses: Logits, categories: tuple[float, ...], stances: tuple[float, ...]
     ) -> Judgement:
-        calibrator, uses = self.calibrator_for(candidate), self.term_uses.get(candidate.listed_as, UNSEEN)
-        scores = (calibrator.score(features(log_odds, candidate, uses, stances)) for log_odds in senses.tolist())
+        calibrator, uses = self.calibrator_for(candidate), self.term_uses.get(counted_as(candidate), UNSEEN)
+        scores = (
+            calibrator.score(features(log_odds, candidate, uses, categories, stances)) for log_odds in senses.tolist()
+        )
         return Judgement(tuple(scores), categories, stances, calibrator.threshold, self.version)
 
     def prepare_meanings(self, entries: Sequence[Entry], name: str) -> None:

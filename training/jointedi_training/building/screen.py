@@ -19,8 +19,8 @@ from jointedi_training.compact.mixture import any_sentence
 from jointedi_training.datasets.risk import as_sentence, is_risk
 from jointedi_training.datasets.splits import Splits
 
-# Of ordinary posts, the share that has a sentence passed on to the model.
-SHARE_PASSED = 0.02
+# Of ordinary posts, the share that has a sentence passed on to the model. In Chinese, more brought only false alarms.
+SHARE_PASSED = {"en": 0.03, "zh": 0.02}
 _LONGEST_RUN = 3
 _FEWEST_USES = 2
 _RANDOM_SENTENCES = 60_000
@@ -43,7 +43,7 @@ def fit_screen(splits: Splits, language: Language, ordinary: Sequence[str]) -> d
 
     screen = RiskScreen(weights)
     highest = [max(screen.scored(Folded(text), 1), default=(0.0,))[0] for text in ordinary]
-    passing = max(1, float(np.quantile(highest, 1 - SHARE_PASSED)))
+    passing = max(1, float(np.quantile(highest, 1 - SHARE_PASSED[language])))
     return {run: scaled for run, weight in weights.items() if (scaled := round(PASSING * weight / passing, 3)) >= 0.01}
 
 

@@ -18,6 +18,8 @@ from jointedi_training.datasets.splits import stream_dev_spans, stream_train_spa
 
 # The data holds hardly a term in disguise, where a platform with a filter holds many. This is a guess at how many.
 _ONE_IN_DISGUISED = 6
+_CHECKS = "checks"
+_ORDINARY_WEIGHT, _OTHER_WEIGHT, _CHECKED_WEIGHT = 2, 0.25, 0.5
 _ADVERTISED = ("fraud", "gambling", "contact")
 
 
@@ -35,7 +37,15 @@ def calibration_rows(data: Path, lexicon: Lexicon) -> CalibrationRows:
         examples=examples + _disguised(examples, lexicon),
         ordinary=untrained_ordinary_posts(data),
         real=list(stream_examples([span for _, span in public] + theirs, lexicon)),
+        weight_of=_weight_of,
     )
+
+
+def _weight_of(example: Example) -> float:
+    """A platform's everyday uses are mostly in ordinary posts, though most of ours are in rough or written ones."""
+    if example.euphemistic:
+        return _CHECKED_WEIGHT if example.source == _CHECKS else 1
+    return _ORDINARY_WEIGHT if example.source in ORDINARY_SOURCES else _OTHER_WEIGHT
 
 
 def untrained_ordinary_posts(data: Path) -> list[DevPost]:
@@ -60,7 +70,7 @@ def _checked(data: Path, lexicon: Lexicon) -> Iterator[LabelledSpan]:
     for name in ("drug-talk", "hate-slang-zh", "black-market-zh"):
         for row in half_of(list(read_jsonl(data, f"checks/{name}.jsonl")), "dev"):
             for match in lexicon.matcher.find(row["text"]):
-                span = LabelledSpan(row["text"], match.start, match.end, match.entries[0].category)
+                span = LabelledSpan(row["text"], match.start, match.end, match.entries[0].category, source=_CHECKS)
                 is_marked = any(span.overlaps(*slang) for slang in row.get("slang", ()))
                 if is_marked or ("slang" not in row and span.label in _ADVERTISED and not match.by_sound):
                     yield span

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from jointedi_core.categories import LITERAL, parse_category
+from jointedi_core.categories import HATE_CATEGORIES, LITERAL, parse_category
 from jointedi_core.context import Question
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.files import DEFAULT_ENCODING
@@ -16,7 +16,7 @@ from jointedi_core.lexicon.match import Match
 from jointedi_training.datasets.example import UNSURE, Example
 
 # One slur may be aimed at a race in one post and at a country in the next, and is the same entry in both.
-_HATE = {"gender", "racist", "homosexual", "region"}
+_HATE = set(HATE_CATEGORIES)
 
 
 @dataclass(frozen=True, slots=True)
