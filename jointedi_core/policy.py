@@ -57,7 +57,8 @@ class Decision:
             if self.entry is PERSON_AT_RISK
             else f"its score as {self.entry.category}"
         )
-        return f"{what}, {self.score:.2f}, {side} the threshold of {self.threshold:.2f}"
+        digits = 4 if f"{self.score:.2f}" == f"{self.threshold:.2f}" and not self.flagged else 2
+        return f"{what}, {self.score:.{digits}f}, {side} the threshold of {self.threshold:.2f}"
 
 
 class Policy(Settings):
