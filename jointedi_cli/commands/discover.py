@@ -22,11 +22,11 @@ from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSet
 
 if TYPE_CHECKING:
     from jointedi_core.discovery.proposal import Proposal
+    from jointedi_core.discovery.recent import Recent
     from jointedi_core.lexicon.lexicon import Lexicon
     from jointedi_core.scorer import Scorer
 
 Timed = Iterator[tuple[Event, float]]
-_PAST_SECONDS = 21 * 86_400
 
 
 class DiscoverSettings(Settings):
@@ -50,6 +50,7 @@ def discover(
     """Propose new code words, as rows for your lexicon."""
     from jointedi_agents.scorers import scorer_for_a_file
     from jointedi_core.discovery.proposal import write_proposals
+    from jointedi_core.discovery.recent import Recent
     from jointedi_core.lexicon.loading import load_lexicon
     from jointedi_core.models.loading import load_chosen
 
@@ -65,12 +66,17 @@ def discover(
         if own := set(categories) - set(CATEGORIES):
             raise UsageError(f"The model cannot name {min(own)}; leave out --category, or --baseline and --since.")
         since = options.since.timestamp() if options.since else 0
+        recent = Recent()
         events: Timed
         if options.baseline:
+            # `since` is 0, so the file's posts are recent and the baseline's are older.
             events = (each for source, when in zip(sources, (0, -1), strict=True) for each in _events(source, when))
+        elif sources:
+            events = _events(sources[0])
         else:
-            events = _events(sources[0]) if sources else _from_topic(kafka, topics, mapping, registry, since)
-        proposals = _rising(events, since, lexicon, scorer_for_a_file(model), categories, options.top)
+            _erase_from(recent, kafka, topics)
+            events = _from_topic(kafka, topics, mapping, registry, since)
+        proposals = _rising(events, since, recent, lexicon, scorer_for_a_file(model), categories, options.top)
     elif sources:
         proposals = _among_known_terms(sources[0], lexicon, load_chosen(model), categories, options.top)
     else:
@@ -82,7 +88,7 @@ def discover(
 
 
 def _events(source: PostSource, when: float | None = None) -> Timed:
-    """At that time, or else at their own."""
+    """At that time, or else at their own. A delete has none, and counts as later than every post."""
     for record, reading in source.readable():
         for event in reading.events:
             if when is not None or not isinstance(event, Post):
@@ -94,32 +100,41 @@ def _events(source: PostSource, when: float | None = None) -> Timed:
                 raise UsageError(f"{source.path}, {record.place}: the post has no time; use --baseline.") from None
 
 
+def _erase_from(recent: "Recent", kafka: KafkaSettings, topics: TopicSettings) -> None:
+    from jointedi_agents.kafka.feedback import catch_up
+    from jointedi_agents.watch.posts import erasures_to
+
+    catch_up(kafka, topics.feedback_topic, erasures_to(recent.erase))
+
+
 def _from_topic(
     kafka: KafkaSettings, topics: TopicSettings, mapping: MappingSettings, registry: RegistrySettings, since: float
 ) -> Timed:
     from jointedi_agents.readers import open_reader
     from jointedi_agents.watch.posts import retained_events
     from jointedi_cli.progress import shown_progress
+    from jointedi_core.discovery.comparing import PAST_SECONDS
 
     with shown_progress() as progress:
         reader = open_reader(mapping, registry)
-        yield from retained_events(kafka, topics.posts_topic, reader, max(0, since - _PAST_SECONDS), progress)
+        yield from retained_events(kafka, topics.posts_topic, reader, max(0, since - PAST_SECONDS), progress)
 
 
 def _rising(
-    events: Timed, since: float, lexicon: "Lexicon", scorer: "Scorer", categories: list[str], top: int
+    events: Timed, since: float, recent: "Recent", lexicon: "Lexicon", scorer: "Scorer", categories: list[str], top: int
 ) -> list["Proposal"]:
     from jointedi_core.discovery.comparing import sort_into
     from jointedi_core.discovery.new_words import find_new_words
     from jointedi_core.discovery.past import Past
-    from jointedi_core.discovery.recent import Recent
 
-    sort_into(recent := Recent(), past := Past(), events, since)
+    sort_into(recent, past := Past(), events, since)
     texts = list(recent.texts())
     words = find_new_words(texts, past, lexicon, scorer, top, categories)
     sampled = f", a sample of {recent.share_kept:.0%}," if recent.share_kept < 1 else ""
     print(f"Compared {len(texts):,} recent texts{sampled} with {past.texts:,.0f} earlier ones.", file=sys.stderr)
-    if not words:
+    if not (texts and past.texts):
+        complain("Nothing to propose: that takes both recent posts and earlier ones. Change --since or --baseline.")
+    elif not words:
         complain("Nothing to propose: no new word rises among five authors.")
     return [word.as_proposal() for word in words]
 

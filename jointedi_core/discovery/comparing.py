@@ -6,6 +6,9 @@ from jointedi_core.discovery.past import Past
 from jointedi_core.discovery.recent import Recent, texts_of
 from jointedi_core.post import Edit, Event, Post
 
+# How much of a topic is read to learn the past.
+PAST_SECONDS = 21 * 86_400
+
 
 def sort_into(recent: Recent, past: Past, events: Iterable[tuple[Event, float]], since: float) -> None:
     """Each event comes with its time."""

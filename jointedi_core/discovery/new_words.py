@@ -47,9 +47,12 @@ class NewWord:
     def as_proposal(self) -> Proposal:
         windows = map(_window, self.examples[:EXAMPLES])
         examples = tuple(f"{each.before}[{each.term}]{each.after}" for each in windows)
-        evidence = {"authors": self.rising.authors, "expected uses": round(self.rising.expected, 1)}
-        evidence_and_meaning = {**evidence, "nearest meaning": self.nearest_meaning}
-        return Proposal(self.entry, self.score, len(self.rising.uses), examples, evidence_and_meaning)
+        evidence = {
+            "authors": self.rising.authors,
+            "expected uses": round(self.rising.expected, 1),
+            "nearest meaning": self.nearest_meaning,
+        }
+        return Proposal(self.entry, self.score, self.rising.count, examples, evidence)
 
 
 def find_new_words(
@@ -57,7 +60,7 @@ def find_new_words(
 ) -> list[NewWord]:
     """The best first, over all categories and both languages. Blocks, and raises ScorerUnavailable."""
     shortlist = [each for each in find_rising(recent, past)[:_SHORTLIST] if 0 < len(_term(each)) <= TERM_CHARACTERS]
-    glances = _ask(scorer, [[_masked(_window(use)) for use in each.uses[:_FIRST_USES]] for each in shortlist])
+    glances = _ask(scorer, [[_masked(_window(use)) for use in each.uses(_FIRST_USES)] for each in shortlist])
     promise = [
         _score(each, [_coded_as(answer, categories) for answer in answers])
         for each, answers in zip(shortlist, glances, strict=True)
@@ -71,7 +74,7 @@ def find_new_words(
 
 def _judged(rising: Rising, lexicon: Lexicon, scorer: Scorer) -> NewWord | None:
     """None for a term of the lexicon that rises in a sense that it has there."""
-    uses, term = rising.uses[:_USES_ASKED], _term(rising)
+    uses, term = rising.uses(_USES_ASKED), _term(rising)
     windows = list(map(_window, uses))
     as_typed, masked = _ask(scorer, [windows, list(map(_masked, windows))])
     scores = [(one.score + other.score) / 2 for one, other in zip(as_typed, masked, strict=True)]
@@ -112,7 +115,8 @@ def _ask(scorer: Scorer, groups: Sequence[Sequence[Candidate]]) -> list[list[Jud
 
 
 def _term(rising: Rising) -> str:
-    start, end = (use := rising.uses[0]).span
+    (use,) = rising.uses(1)
+    start, end = use.span
     return plain(use.of.text[start:end])
 
 

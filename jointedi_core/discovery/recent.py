@@ -4,12 +4,14 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from jointedi_core.feedback.records import Erasure
 from jointedi_core.limits import POST_CHARACTERS, RECENT_BYTES
 from jointedi_core.post import Delete, Edit, Event, Post
 
 # What a text costs to hold, besides its own bytes.
 _OVERHEAD = 150
 _THINNING = 0.8
+_MOST_DELETES_WAITING = 50_000
 
 
 class Text(NamedTuple):
@@ -40,16 +42,21 @@ class Recent:
         self._most = most_bytes
         self._posts: dict[str, tuple[Text, ...]] = {}
         self._bytes = 0
-        # Accounts that were deleted since the last `texts`, and when.
-        self._gone: dict[str | None, float] = {}
+        # When, by post and author; an account has no post. They wait for one pass over all texts, which also
+        # catches a post that was read after its delete, from another partition.
+        self._deletes: dict[tuple[str, str | None], float] = {}
+        self._erased_posts: set[str] = set()
+        self._erased_authors: dict[str | None, float] = {}
         # Of the posts, by a hash of their ids.
         self.share_kept = 1.0
 
     def take(self, event: Event, when: float) -> None:
-        if isinstance(event, Delete) and not event.id:
-            self._gone[event.by] = when
-            return
         held = self._posts.get(event.id, ())
+        if isinstance(event, Delete) and not held:
+            self._deletes[event.id, event.by] = when
+            if len(self._deletes) > _MOST_DELETES_WAITING:
+                self._drop_what_is_gone()
+            return
         by = event.by if isinstance(event, Edit | Delete) else None
         if held and by and held[0].author_id not in (None, by):
             return
@@ -63,27 +70,40 @@ class Recent:
             self._bytes += _size(texts)
         while self._bytes > self._most:
             self.share_kept *= _THINNING
-            self.remove(lambda text: not self._is_kept(text.post_id))
+            self._remove_where(lambda text: not self._is_kept(text.post_id))
 
-    def remove(self, is_meant: Callable[[Text], bool]) -> list[Text]:
-        meant = [post_id for post_id, texts in self._posts.items() if is_meant(texts[0])]
-        return [text for post_id in meant for text in self._remove(post_id)]
+    def erase(self, erasure: Erasure) -> None:
+        """It holds for posts that are taken later too. Any thread may call it."""
+        if erasure.post_id:
+            self._erased_posts.add(erasure.post_id)
+        else:
+            until = max(erasure.erased_at.timestamp(), self._erased_authors.get(erasure.author_id, 0))
+            self._erased_authors[erasure.author_id] = until
 
     def expire(self, before: float) -> list[Text]:
         """Takes out the older ones, and keeps more of those to come if there is now room."""
-        self._drop_deleted_accounts()
-        expired = self.remove(lambda text: text.posted_at < before)
+        self._drop_what_is_gone()
+        expired = self._remove_where(lambda text: text.posted_at < before)
         if self._bytes < self._most * _THINNING**2:
             self.share_kept = min(1, self.share_kept / _THINNING)
         return expired
 
     def texts(self) -> Iterator[Text]:
-        self._drop_deleted_accounts()
+        self._drop_what_is_gone()
         return (text for texts in self._posts.values() for text in texts)
 
-    def _drop_deleted_accounts(self) -> None:
-        gone, self._gone = self._gone, {}
-        self.remove(lambda text: text.posted_at <= gone.get(text.author_id, -1))
+    def _drop_what_is_gone(self) -> None:
+        self._remove_where(self._is_gone)
+        self._deletes.clear()
+
+    def _is_gone(self, text: Text) -> bool:
+        names = (text.post_id, None), (text.post_id, text.author_id), ("", text.author_id)
+        until = max(self._erased_authors.get(text.author_id, -1), *(self._deletes.get(name, -1) for name in names))
+        return text.posted_at <= until or text.post_id in self._erased_posts
+
+    def _remove_where(self, is_meant: Callable[[Text], bool]) -> list[Text]:
+        meant = [post_id for post_id, texts in self._posts.items() if is_meant(texts[0])]
+        return [text for post_id in meant for text in self._remove(post_id)]
 
     def _remove(self, post_id: str) -> tuple[Text, ...]:
         texts = self._posts.pop(post_id, ())

@@ -2,11 +2,12 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jointedi_core.discovery.grams import LONGEST_GRAM, Hashes, Places, Tokens, span_of
 from jointedi_core.discovery.past import Past
@@ -34,30 +35,41 @@ class Use(NamedTuple):
         return span_of(self.of.text, self.first, self.size)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rising:
     tokens: tuple[int, ...]
-    # One for each text, in an order that is random, and stays as texts come and go.
-    uses: list[Use]
+    texts: Sequence[Text]
+    # Which of them hold it, and at which token. As objects, the uses in one wave of spam would take gigabytes.
+    holders: NDArray[np.int32]
+    firsts: NDArray[np.int32]
     authors: int
     # The uses that these texts would hold, were the gram as common as before.
     expected: float
     # The log-likelihood ratio against its being so.
     surprise: float
 
+    def uses(self, most: int | None = None) -> list[Use]:
+        """One for each text, in an order that is random, and stays as texts come and go."""
+        places = zip(self.holders[:most].tolist(), self.firsts[:most].tolist(), strict=True)
+        return [Use(self.texts[holder], first, len(self.tokens)) for holder, first in places]
+
+    @property
+    def count(self) -> int:
+        return len(self.holders)
+
     @property
     def excess(self) -> float:
-        return len(self.uses) - self.expected
+        return self.count - self.expected
 
     @property
     def is_steep(self) -> bool:
-        return len(self.uses) >= _STEEP_RISE * self.expected
+        return self.count >= _STEEP_RISE * self.expected
 
     def is_piece_of(self, longer: "Rising") -> bool:
         """Nearly all of its rise, or of its uses, is the longer one's."""
         if longer.is_steep:
             return longer.excess >= _SHARE_OF_A_PIECE * self.excess
-        return len(longer.uses) >= _SHARE_OF_A_PIECE * len(self.uses)
+        return longer.count >= _SHARE_OF_A_PIECE * self.count
 
 
 def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
@@ -80,20 +92,21 @@ def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
 def _pieces(found: dict[tuple[int, ...], Rising]) -> set[tuple[int, ...]]:
     pieces = set()
     # Two new terms may share a word or a character, which is then a piece of neither alone.
-    shared: defaultdict[tuple[int, ...], set[Text]] = defaultdict(set)
+    shared: defaultdict[tuple[int, ...], list[NDArray[np.int32]]] = defaultdict(list)
     for tokens, longer in found.items():
         is_all_new = longer.is_steep and all((token,) in found for token in tokens)
         for part in filter(found.__contains__, _parts(tokens)):
             if found[part].is_piece_of(longer):
                 pieces.add(part)
             if is_all_new:
-                shared[part].update(use.of for use in longer.uses)
-    return pieces | {part for part, texts in shared.items() if len(texts) >= _SHARE_OF_A_PIECE * found[part].excess}
+                shared[part].append(longer.holders)
+    counts = {part: len(np.unique(np.concatenate(holders))) for part, holders in shared.items()}
+    return pieces | {part for part, count in counts.items() if count >= _SHARE_OF_A_PIECE * found[part].excess}
 
 
 def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
     tokens = Tokens(each.text for each in texts)
-    order = [zlib.crc32(each.text.encode()) for each in texts]
+    order = np.array([zlib.crc32(each.text.encode()) for each in texts])
     scale = len(texts) / past.texts
     starts, grams = tokens.single()
     for size in range(1, LONGEST_GRAM + 1):
@@ -106,13 +119,15 @@ def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
         chosen = np.sort(np.argsort(-surprises)[: min(_MOST_OF_ONE_SIZE, (surprises >= _LEAST_SURPRISE).sum())])
         for index, places in zip(chosen, _places_of(common[chosen], starts, grams), strict=True):
             holders, firsts = np.unique(tokens.texts_at(places), return_index=True)
-            within = (places[firsts] - tokens.firsts[holders]).tolist()
-            held = sorted(zip(holders.tolist(), within, strict=True), key=lambda pair: order[pair[0]])
-            uses, authors = _a_few_from_each_author(Use(texts[holder], first, size) for holder, first in held)
-            surprise = float(_surprise(len(uses), before[index], scale))
-            if len(uses) >= FEWEST_USES and authors >= FEWEST_AUTHORS and surprise >= _LEAST_SURPRISE:
+            within = places[firsts] - tokens.firsts[holders]
+            shuffled = np.argsort(order[holders], kind="stable")
+            few, authors = _a_few_from_each_author(texts[holder] for holder in holders[shuffled].tolist())
+            kept = shuffled[few]
+            surprise = float(_surprise(len(kept), before[index], scale))
+            if len(kept) >= FEWEST_USES and authors >= FEWEST_AUTHORS and surprise >= _LEAST_SURPRISE:
                 own = tuple(tokens.hashes[places[0] : places[0] + size].tolist())
-                yield Rising(own, uses, authors, float(before[index] * scale), surprise)
+                uses = holders[kept].astype(np.int32), within[kept].astype(np.int32)
+                yield Rising(own, texts, *uses, authors, float(before[index] * scale), surprise)
         starts, grams = tokens.longer(starts, grams, size)
 
 
@@ -143,13 +158,13 @@ def _surprise(now: Any, before: Any, scale: float) -> Any:
     return np.where(now >= _LEAST_RISE * before * scale, ratio, 0)
 
 
-def _a_few_from_each_author(uses: Iterable[Use]) -> tuple[list[Use], int]:
-    """And how many authors there are. A post that names none is its own."""
+def _a_few_from_each_author(texts: Iterable[Text]) -> tuple[list[int], int]:
+    """Their places among those given, and how many authors there are. A post that names none is its own."""
     kept, by_author = [], Counter[str]()
-    for use in uses:
-        by_author[author := use.of.author_id or use.of.post_id] += 1
+    for place, text in enumerate(texts):
+        by_author[author := text.author_id or text.post_id] += 1
         if by_author[author] <= _MOST_FROM_ONE_AUTHOR:
-            kept.append(use)
+            kept.append(place)
     return kept, len(by_author)
 
 

@@ -88,6 +88,16 @@ def test_recent_posts_follow_edits_and_deletes_and_are_sampled_past_their_bound(
     assert 0.3 < sum(when < 1000 for when in held) / len(held) < 0.7
 
 
+def test_a_delete_or_an_erasure_holds_for_a_post_that_is_read_after_it():
+    recent = Recent()
+    for event in (Delete("a"), Delete("b", by="b"), Delete("stranger's", by="b"), Delete("made anew")):
+        recent.take(event, 2)
+    recent.erase(Erasure(author_id="c", erased_at=2))
+    for name, when in {"a": 1, "b": 1, "c": 1, "stranger's": 1, "made anew": 3}.items():
+        recent.take(Post(name, {"text": name}, author_id=name), when)
+    assert [each.text for each in recent.texts()] == ["stranger's", "made anew"]
+
+
 def test_the_watch_keeps_its_past_and_findings_over_a_restart_and_no_text(tmp_path):
     def look(lookout, now, texts=()):
         lookout.take([(Post(f"{now} {n}", {"text": text}), now) for n, text in enumerate(texts)], now)

@@ -49,6 +49,28 @@ def test_examples_obey_deletes_and_erasure(office, watched, ana):
     assert b"dealer" not in office.files()
 
 
+def test_an_erased_post_leaves_the_examples_and_a_trial_that_is_then_sorted(office, watched, window):
+    screen = Screen.open(window, f"{office.url}/#terms", name="ana")
+    page, example = screen.page, screen.page.locator(".new-word .passage").first
+    expect(example).to_contain_text(sample.NEW_WORD)
+    text = example.inner_text()
+    page.locator(".new-word").get_by_role("button", name="Try").click()
+    expect(page.locator("#trial")).to_contain_text(text)
+    expect(example).to_have_text(text)
+    office.store.add([Erasure(post_id=str(sample.RECENT.index(text)), erased_at=datetime.now(UTC))])
+    expect(page.locator("#terms-view")).not_to_contain_text(text)
+    page.locator("#trial").get_by_role("button", name="score").click()
+    expect(page.locator("#terms-view")).not_to_contain_text(text)
+
+
+def test_a_word_from_both_the_watch_and_a_file_is_dismissed_from_each_by_itself(watched, ana):
+    ana("terms/discovered", text=f"term,category,meaning\n{sample.NEW_WORD},fraud,a scam\n")
+    ana("terms/dismiss", term=sample.NEW_WORD, category="fraud")
+    assert ana("terms/count") == {"strong": 1, "other": 0}
+    ana("terms/dismiss", term=sample.NEW_WORD)
+    assert ana("terms/count") == {"strong": 0, "other": 0}
+
+
 def test_a_dismissal_is_logged_can_be_undone_and_lapses_at_a_surge(watched, ana):
     def is_proposed():
         return ana("terms/count")["strong"] == 1

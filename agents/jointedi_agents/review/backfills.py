@@ -1,6 +1,7 @@
 """Judging past posts again for terms that a lead has accepted, one at a time."""
 
 import multiprocessing
+import signal
 import time
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
@@ -9,7 +10,7 @@ from threading import main_thread
 from jointedi_agents.kafka.settings import KafkaSettings, NewTopicSettings, TopicSettings
 from jointedi_agents.kafka.topics import create_topics, output_topics
 from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.logs import configure_logs
+from jointedi_agents.logs import configure_logs, describe
 from jointedi_agents.readers import open_reader
 from jointedi_agents.rejudging.backfill import Backfill, TermPipeline, terms_named
 from jointedi_agents.rejudging.settings import StretchSettings
@@ -38,7 +39,7 @@ class BackfillJob:
     days: float
 
     def run(self, term: str) -> str:
-        """Blocks, and says how it went. It has a process of its own, so that moderators do not wait for Python."""
+        """Blocks, and says how it went. In the desk's own process, it would slow every moderator's request."""
         context = multiprocessing.get_context("spawn")
         answers, theirs = context.Pipe(duplex=False)
         (process := context.Process(target=self._answer, args=(term, theirs), daemon=True)).start()
@@ -52,11 +53,16 @@ class BackfillJob:
             process.join()
 
     def _answer(self, term: str, answers: Connection) -> None:
+        # Ctrl-C reaches this process too. The desk ends it, and then knows that it did not fail.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         configure_logs(quiet=True)
         try:
             answers.send(self._backfill(term))
         except JointEDIError as problem:
             answers.send(f"Failed: {problem}")
+        except Exception as error:
+            # Left to multiprocessing, its message would be logged, and that may quote a post.
+            answers.send(f"Failed: unexpected {describe(error)}.")
 
     def _backfill(self, term: str) -> str:
         judging, lexicon = self.judging, load_lexicon(self.judging.lexicon)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from jointedi_core.text.folding import fold
 
 # A dismissal lapses once the term is used this many times as often.
 _SURGE = 3
+_COUNT = re.compile(r"\d{1,15}")
 
 
 class _Dismissal(NamedTuple):
@@ -75,14 +77,15 @@ class Proposals:
         ]
 
     def set_dismissed(self, who: Moderator, term: Term, is_dismissed: bool) -> None:
+        """The watch may propose a word that a moderator has too. A term with no category is then the watch's."""
         proposals = dict(self._all())
-        key = next((key for key in (_key(term.term), _key(term.term, term.category)) if key in proposals), None)
+        key = next((key for key in (_key(term.term, term.category), _key(term.term)) if key in proposals), None)
         if not key:
             raise Refused("it is no longer proposed")
         proposal = proposals[key]
-        dismissal = _Dismissal(
-            key, None if proposal["by"] else proposal["term"], is_dismissed, proposal["uses"], who.name, time.time()
-        )
+        # What a moderator marked is a part of one post, which may be erased.
+        kept_term = None if proposal["by"] else proposal["term"]
+        dismissal = _Dismissal(key, kept_term, is_dismissed, proposal["uses"], who.name, time.time())
         self._database.query("INSERT INTO dismissals VALUES (?, ?, ?, ?, ?, ?)", *dismissal)
 
     def add_discovered(self, upload: Upload) -> dict[str, int]:
@@ -96,8 +99,8 @@ class Proposals:
                     entry = new_entry(parse_cells({n: row.cells.get(n, "") for n in ("term", "category", "meaning")}))
                 except ValueError as mistake:
                     raise Refused(f"line {row.line}: {mistake}") from None
-                uses = row.cells.get("uses", "").strip()
-                found.append((entry.term, entry.category, entry.meaning, uses if uses.isdecimal() else None))
+                uses = _COUNT.fullmatch(row.cells.get("uses", "").strip())
+                found.append((entry.term, entry.category, entry.meaning, int(uses[0]) if uses else None))
         except JointEDIError as problem:
             raise Refused(str(problem).rstrip(".")) from None
         with self._database.transaction():

@@ -63,10 +63,9 @@ class Terms:
     def examples(self, term: Term) -> dict[str, Any]:
         """Of a word that the watch found. They are read from the posts topic now, so none outlives its post."""
         found = self.proposals.found(term.term)
-        uses = islice(self._uses_at(found.examples if found else []), EXAMPLES)
-        return {"examples": [{"post_id": post_id, "passage": passage} for post_id, passage in uses]}
+        return {"examples": list(islice(self._uses_at(found.examples if found else []), EXAMPLES))}
 
-    def _uses_at(self, places: list[Place]) -> Iterator[tuple[str, Passage]]:
+    def _uses_at(self, places: list[Place]) -> Iterator[Passage]:
         for first in range(0, len(places), EXAMPLES):
             part = places[first : first + EXAMPLES]
             posts = self._posts.at([(place.partition, place.offset) for place in part])
@@ -75,8 +74,14 @@ class Terms:
             for place in (place for place in part if place.digest in texts):
                 post_id, field, text = texts[place.digest]
                 left, right = context_bounds(text, place.start, place.end)
-                marks, goes_on = [(place.start, place.end)], right < len(text)
-                yield post_id, Passage(field=field, start=left, text=text[left:right], marks=marks, may_go_on=goes_on)
+                yield Passage(
+                    post_id=post_id,
+                    field=field,
+                    start=left,
+                    text=text[left:right],
+                    marks=[(place.start, place.end)],
+                    may_go_on=right < len(text),
+                )
 
     def switched_off(self, terms: list[str]) -> list[str] | None:
         """Those of them that the lexicon lacks. None if it cannot be changed from here."""

@@ -21,4 +21,4 @@ def diagnose_watch(state_dir: Path) -> str:
     if not findings.past_texts:
         return "it runs, and has no posts older than --recent-hours to compare with yet"
     compared = f"{findings.recent_texts:,} recent texts with {findings.past_texts:,} older"
-    return f"{age / 60:.0f} minutes ago it compared {compared}, and it has {len(findings.words)} new words"
+    return f"{age / 60:.0f} minutes ago it compared {compared}; new words found: {len(findings.words)}"

@@ -8,10 +8,10 @@ import numpy as np
 
 from jointedi_agents.watch.findings import Finding, Findings, FindingsFile, Place, digest_of, replace_whole
 from jointedi_agents.watch.settings import WatchSettings
-from jointedi_core.discovery.comparing import sort_into
+from jointedi_core.discovery.comparing import PAST_SECONDS, sort_into
 from jointedi_core.discovery.new_words import NewWord, find_new_words
 from jointedi_core.discovery.past import Past
-from jointedi_core.discovery.recent import Recent, Text
+from jointedi_core.discovery.recent import Recent
 from jointedi_core.discovery.rising import Use
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.records import Erasure
@@ -21,8 +21,6 @@ from jointedi_core.scorer import Scorer
 
 _DAY = 86_400
 _HALF_LIFE_SECONDS = 14 * _DAY
-# How far back a watch with no past reads, if the topic goes so far.
-_FIRST_READ_SECONDS = 21 * _DAY
 # A word stops rising once it is a part of the past, which may be before a lead has looked.
 _KEPT_SECONDS = 14 * _DAY
 _MOST_KEPT = 20
@@ -40,9 +38,7 @@ class Lookout:
         self._findings = self._file.read()
         self._past_path = self._file.path.with_name("past.npz")
         self._recent = Recent()
-        self._past, self.counted_until = _load_past(self._past_path) or (Past(), now - _FIRST_READ_SECONDS)
-        self._erased_posts: set[str] = set()
-        self._erased_authors: dict[str | None, float] = {}
+        self._past, self.counted_until = _load_past(self._past_path) or (Past(), now - PAST_SECONDS)
 
     def take(self, events: Iterable[tuple[Event, float]], now: float) -> None:
         """Each with its record's time."""
@@ -50,15 +46,10 @@ class Lookout:
 
     def erase(self, erasure: Erasure) -> None:
         """It takes effect at the next look. Any thread may call it."""
-        if erasure.post_id:
-            self._erased_posts.add(erasure.post_id)
-        else:
-            until = max(erasure.erased_at.timestamp(), self._erased_authors.get(erasure.author_id, 0))
-            self._erased_authors[erasure.author_id] = until
+        self._recent.erase(erasure)
 
     def look(self, lexicon: Lexicon, scorer: Scorer, now: float) -> Findings:
         """Call it only when every post until `now` has been taken. Blocks, and raises JointEDIError."""
-        self._recent.remove(self._is_erased)
         self._age(now)
         texts = list(self._recent.texts())
         words = {each.term: each for each in self._findings.words if each.seen_at > now - _KEPT_SECONDS}
@@ -86,11 +77,8 @@ class Lookout:
         self.counted_until = until
         replace_whole(self._past_path, lambda file: np.savez(file, counts=past.counts, texts=past.texts, until=until))
 
-    def _is_erased(self, text: Text) -> bool:
-        return text.post_id in self._erased_posts or text.posted_at <= self._erased_authors.get(text.author_id, -1)
-
     def _finding(self, word: NewWord, earlier: Finding | None, now: float) -> Finding:
-        times = [use.of.posted_at for use in word.rising.uses]
+        times = [use.of.posted_at for use in word.rising.uses()]
         trend, _ = np.histogram(times, _TREND_PARTS, (now - self._recent_seconds, now))
         return Finding(
             term=word.entry.term,

@@ -1,14 +1,16 @@
-"""Records of the posts topic as timed events."""
+"""What new words are sought in: the posts topic as timed events, less what the feedback topic erases."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client
+from jointedi_agents.kafka.feedback import Take
 from jointedi_agents.kafka.reading import read_post
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
 from jointedi_agents.observe.canary import KEY_PREFIX
 from jointedi_agents.rejudging.stretch import Progress, records_up_to, seek_to_time
+from jointedi_core.feedback.records import Erasure, Feedback
 from jointedi_core.inputs.reader import PostReader
 from jointedi_core.post import Event
 
@@ -18,6 +20,15 @@ def events_of(records: Iterable[Any], reader: PostReader) -> Iterator[tuple[Even
     for record in records:
         if not (record.key and record.key.startswith(KEY_PREFIX)):
             yield from ((event, record.timestamp / 1000) for event in read_post(reader, record).events)
+
+
+def erasures_to(erase: Callable[[Erasure], object]) -> Take:
+    def take(records: Iterable[Feedback | Erasure]) -> None:
+        for record in records:
+            if isinstance(record, Erasure):
+                erase(record)
+
+    return take
 
 
 def retained_events(

@@ -1,7 +1,6 @@
 """The watch. It joins no group and writes to no topic, so no agent waits for it."""
 
 import time
-from collections.abc import Iterable
 from threading import Event
 from typing import Any
 
@@ -17,10 +16,9 @@ from jointedi_agents.observe.probes import HEALTH
 from jointedi_agents.rejudging.stretch import seek_to_time
 from jointedi_agents.retrying import wait_out
 from jointedi_agents.watch.lookout import Lookout
-from jointedi_agents.watch.posts import events_of
+from jointedi_agents.watch.posts import erasures_to, events_of
 from jointedi_agents.watch.settings import WatchSettings
 from jointedi_core.errors import JointEDIError
-from jointedi_core.feedback.records import Erasure, Feedback
 from jointedi_core.inputs.reader import PostReader
 
 _LONGEST_LOOK_SECONDS = 900
@@ -46,8 +44,9 @@ class Watch:
     def run(self) -> None:
         """For ever. It may be killed at any moment."""
         kafka, topic = self._kafka, self._topics.posts_topic
-        catch_up(kafka, self._topics.feedback_topic, self._take_erasures)
-        follow_feedback(kafka, self._topics.feedback_topic, self._take_erasures)
+        take_erasures = erasures_to(self._lookout.erase)
+        catch_up(kafka, self._topics.feedback_topic, take_erasures)
+        follow_feedback(kafka, self._topics.feedback_topic, take_erasures)
         with consumer_client(kafka, isolation_level="read_committed") as consumer:
             ends = seek_to_time(consumer, partitions_of(consumer, topic), int(self._lookout.counted_until * 1000))
             HEALTH.started = True
@@ -71,11 +70,6 @@ class Watch:
         self._lookout.take(events, time.time())
         WATCH_RECORDS.inc(len(records))
         HEALTH.beat()
-
-    def _take_erasures(self, records: Iterable[Feedback | Erasure]) -> None:
-        for record in records:
-            if isinstance(record, Erasure):
-                self._lookout.erase(record)
 
     def _look(self) -> None:
         HEALTH.beat(_LONGEST_LOOK_SECONDS)

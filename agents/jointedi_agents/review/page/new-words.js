@@ -59,7 +59,7 @@ async function fillExamples(words, boxes, drawing) {
     try {
       const { examples } = await call("terms/examples", { term }, EXAMPLES_MS);
       boxes[index].classList.toggle("quiet", !examples.length);
-      fill(boxes[index], examples.length ? examples.map((each) => passage(each.passage)) : "Its examples are gone.");
+      fill(boxes[index], examples.length ? examples.map((each) => passage(each)) : "Its examples are gone.");
     } catch (error) {
       fill(boxes[index], `No examples: ${error.message}.`);
     }

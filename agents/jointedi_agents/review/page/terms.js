@@ -23,6 +23,8 @@ let waitingShown = null;
 const named = (title) => ({ title, of: (row) => row[title] });
 const numbered = (title, index) => ({ title, of: (row) => row[index] });
 const timed = (of) => ({ title: "when", of, show: (row) => when(of(row)) });
+// Each is made once, or sorting the table would bring back the text of a post that was erased since.
+const withPassages = (rows, name) => rows.map((row) => ({ ...row, shown: row[name] ? passage(row[name]) : "" }));
 
 export async function refreshTerms() {
   const { rising, waiting, dismissed, changes, backfills, looked_at, why_fixed } = await call("terms");
@@ -34,18 +36,22 @@ export async function refreshTerms() {
     ...entry,
     { title: "from", of: (row) => row.by ?? "discovery" },
     { title: "uses", of: (row) => row.uses ?? 0 },
-    { title: "example", show: (row) => (row.example ? passage(row.example) : "") },
+    { title: "example", show: (row) => row.shown },
     { title: "decide", show: (row) => [button("Try", () => take(tryOut)(row)), button("Dismiss", () => dismiss(row))] },
   ];
-  drawTable("proposals", columns, waiting);
+  drawTable("proposals", columns, withPassages(waiting, "example"));
   const undo = { title: "decide", show: (row) => button("Undo", () => restore(row)) };
   drawTable("dismissed", [...entry, { title: "lead", of: (row) => row.lead ?? "" }, undo], dismissed);
-  const outcome = { title: "outcome", of: (row) => row[2] ?? "Under way" };
-  drawTable("backfills", [numbered("term", 0), outcome, timed((row) => row[1])], backfills);
+  drawBackfills(backfills);
   const words = ["lead", "change", "term"].map((title, index) => numbered(title, index + 1));
   drawTable("changes", [...words, timed((row) => row[0])], changes);
-  isBackfilling = backfills.some((row) => row[2] === null);
   showWaiting((waitingShown = rising.length + waiting.length));
+}
+
+function drawBackfills(backfills) {
+  const outcome = { title: "outcome", of: (row) => row[2] ?? "Under way" };
+  drawTable("backfills", [numbered("term", 0), outcome, timed((row) => row[1])], backfills);
+  isBackfilling = backfills.some((row) => row[2] === null);
 }
 
 function showWaiting(count) {
@@ -58,7 +64,10 @@ async function follow() {
   if (me.role !== "lead") return;
   const { strong, other } = await send("terms/count");
   showWaiting(strong + other);
-  if (!byId("terms-view").hidden && (isBackfilling || strong + other !== waitingShown)) await refreshTerms();
+  if (byId("terms-view").hidden) return;
+  if (strong + other !== waitingShown) await refreshTerms();
+  // That table alone, since to draw the new words again is to read all their examples from Kafka again.
+  else if (isBackfilling) drawBackfills((await send("terms")).backfills);
 }
 setInterval(() => follow().catch(() => {}), COUNT_EVERY_MS);
 
@@ -71,7 +80,8 @@ async function attempt(doing, work) {
   try {
     const [said, uses = []] = [await work()].flat();
     if (mine === latest) say("terms-said", said), drawTrial(uses);
-    await refreshTerms();
+    // Not awaited: a refresh that fails must not pass for work that failed.
+    if (!byId("terms-view").hidden) dispatchEvent(new Event("refresh"));
   } catch (error) {
     // A failure is told even when it is late, since the lead may think that the change was made.
     say("terms-said", `${doing} did not work: ${error.message}.`);
@@ -83,9 +93,9 @@ function drawTrial(uses) {
   const columns = [
     { title: "result", of: (use) => (use.flagged ? "flagged" : "passed") },
     { title: "score", of: (use) => use.score, show: (use) => use.score.toFixed(2) },
-    { title: "use", show: (use) => passage(use.passage) },
+    { title: "use", show: (use) => use.shown },
   ];
-  if (uses.length) drawTable("trial", columns, uses);
+  if (uses.length) drawTable("trial", columns, withPassages(uses, "passage"));
 }
 
 const take = (act) => (row) => {
@@ -94,8 +104,12 @@ const take = (act) => (row) => {
   byId("terms-said").scrollIntoView({ block: "center" });
 };
 
-const change = (doing, path, done) => ({ term, category }) =>
-  attempt(`${doing} “${term}”`, () => call(path, { term, category }, CHANGE_MS).then(() => `“${term}” ${done}.`));
+// The watch's proposals, which have a trend, are named by their term alone.
+const change = (doing, path, done) => ({ term, category, trend }) =>
+  attempt(`${doing} “${term}”`, async () => {
+    await call(path, trend ? { term } : { term, category }, CHANGE_MS);
+    return `“${term}” ${done}.`;
+  });
 const dismiss = change("Dismissing", "terms/dismiss", "is dismissed, unless it surges again");
 const restore = change("Restoring", "terms/restore", "is proposed again");
 const switchOff = change("Switching off", "terms/switch-off", "is switched off. Agents follow within seconds");
