@@ -246,7 +246,7 @@ def test_a_discovered_term_is_tried_and_accepted_and_a_noisy_one_switched_off(of
     screen.click("Accept into the lexicon")
     expect(screen.cells("changes", 3)).to_have_text(["zorblat"])
     screen.go("Overview")
-    screen.click("Switch off")
+    screen.page.locator("#precision").get_by_role("button", name="Switch off").click()
     expect(screen.cells("precision", 5)).to_have_text(["Switch on"])
     assert (
         office.lexicon.read_text()
