@@ -16,6 +16,7 @@ from jointedi_core.scorer import Candidate
 TERMS_FILE = "term-uses.tsv"
 _DEALS = tuple(map(STANCES.index, DEALS))
 _HATE = tuple(map(CATEGORIES.index, HATE_CATEGORIES))
+_SHORT_SENTENCE = 15
 _ATTACK = STANCES.index("attack")
 
 
@@ -79,14 +80,16 @@ class Calibrator(BaseModel):
     # Added to the logits of those stances, so that the likeliest intent is right and a risk of 0.5 is worth an alarm.
     attack_offset: float = 0
     risk_offset: float = 0
+    # Added to that for each character by which a sentence is more than short.
+    risk_per_character: float = 0
 
     @field_serializer("weights")
     def _by_name(self, weights: Features) -> dict[str, float]:
         return weights._asdict()
 
-    @property
-    def stance_offsets(self) -> list[float]:
-        return [self.risk_offset if each in RISKS else self.attack_offset * (each == "attack") for each in STANCES]
+    def stance_offsets(self, candidate: Candidate) -> list[float]:
+        risk = self.risk_offset + self.risk_per_character * max(0, len(candidate.term) - _SHORT_SENTENCE)
+        return [risk if stance in RISKS else self.attack_offset * (stance == "attack") for stance in STANCES]
 
     def score(self, known: Features) -> float:
         return round(probability(sum(map(mul, self.weights, known))), 4)

@@ -1,13 +1,21 @@
 """Where the sentence round a span begins and ends. Lengths are in UTF-8 bytes, which treats both languages alike."""
 
 import re
+from typing import NamedTuple
 
 from jointedi_core.text.patterns import HAN_RANGE
 
-# A sentence up to this long is taken whole. A longer one is mostly several, joined by commas or by nothing.
-_LONGEST_WHOLE = 120
-# Of a longer one: clauses are added until there is this much beside the span, and no side is longer than the reach.
-_ENOUGH, _REACH = 36, 60
+
+class Limits(NamedTuple):
+    # A sentence up to this long is taken whole. A longer one is mostly several, joined by commas or by nothing.
+    longest_whole: int = 120
+    # Of a longer one, the most that is taken on each side of the span.
+    reach: int = 60
+
+
+_USUAL = Limits()
+# Clauses are added until there is this much beside the span.
+_ENOUGH = 36
 _SENTENCE_END = re.compile(
     r"""(?:[!?。！？｡\n】]|//(?=@)|(?<![.\s])(?<!\b[A-Za-z])(?<!\b[MD]r)(?<!\b(?:St|vs))\.(?=["')”’]?(?:\s|$)))"""
     r"""[!?。！？"')”’」\s]*"""
@@ -28,15 +36,15 @@ def reach_round(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
     return start - len(before), end + len(after)
 
 
-def sentence_bounds(text: str, start: int, end: int) -> tuple[int, int]:
+def sentence_bounds(text: str, start: int, end: int, limits: Limits = _USUAL) -> tuple[int, int]:
     """The span's own sentence, without the spaces round it. Its cost does not depend on the text's length."""
-    left, right = max(0, start - _LONGEST_WHOLE), min(len(text), end + _LONGEST_WHOLE)
+    left, right = max(0, start - limits.longest_whole), min(len(text), end + limits.longest_whole)
     for stop in _SENTENCE_END.finditer(text, left, start):
         left = stop.end()
     if stop_after := _SENTENCE_END.search(text, end, right):
         right = stop_after.end()
-    if len(text[left:right].rstrip().encode()) > _LONGEST_WHOLE:
-        near_left, near_right = reach_round(text, start, end, _REACH)
+    if len(text[left:right].rstrip().encode()) > limits.longest_whole:
+        near_left, near_right = reach_round(text, start, end, limits.reach)
         left, right = _clauses_round(text, start, end, max(left, near_left), min(right, near_right))
     return start - len(text[left:start].lstrip()), end + len(text[end:right].rstrip())
 

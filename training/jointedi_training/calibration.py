@@ -39,6 +39,8 @@ _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
 _FEWEST_OF_EACH_SENSE = 20
 # From the most generous. Above the first, a model would raise alarms for sentences that it finds unlikely.
 _RISK_OFFSETS = np.arange(0.25, -5, -0.25).tolist()
+# Most false alarms in Chinese are long, rambling sentences. Chosen on dev data.
+_RISK_PER_CHARACTER = {"en": 0, "zh": -0.1}
 _NO_ALARMS, _TERMS_PART = -50, 0.5
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
@@ -84,6 +86,7 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
         stream, benchmark, risk = (Calibrator() for _ in range(3))
         for standard, calibrator in zip(scorer.manifest.calibration.values(), (stream, benchmark, risk), strict=True):
             standard[language] = calibrator
+        risk.risk_per_character = _RISK_PER_CHARACTER[language]
         stream.attack_offset = benchmark.attack_offset = _attack_offset(examples, judgements_of(scorer, examples))
         bare = [example.without_meanings() for example in examples]
         benchmark.weights = _weights(bare, judgements_of(scorer, bare), lambda _: UNSEEN, ("bias", "model"))

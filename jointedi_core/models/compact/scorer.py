@@ -56,7 +56,7 @@ class CompactScorer(LocalScorer):
         for language, own in places_by_language(candidates):
             self.meaning_outputs([meaning for index in own for meaning in candidates[index].meanings], language)
         senses, categories = zip(*map(self.logits, candidates, uses), strict=True)
-        offsets = np.array([self.calibrator_for(candidate).stance_offsets for candidate in candidates])
+        offsets = np.array([self.calibrator_for(candidate).stance_offsets(candidate) for candidate in candidates])
         shares = (map(rounded, softmax(rows)) for rows in (np.stack(categories), uses[:, outputs.STANCE] + offsets))
         return list(map(self._judgement, candidates, senses, *shares))
 
