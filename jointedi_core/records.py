@@ -30,7 +30,7 @@ class CanaryAnswer:
 
 
 Record = Flag | Retraction | CanaryAnswer | Feedback | Erasure | PostDecision
-_FROM_AGENTS: dict[str, type] = {
+_KINDS: dict[str, type] = {
     "flag": Flag,
     SAMPLE: Flag,
     "retraction": Retraction,
@@ -38,7 +38,7 @@ _FROM_AGENTS: dict[str, type] = {
     "decision": PostDecision,
 }
 # A verdict need not name its type.
-_FROM_MODERATORS = ("verdict", "erasure", "")
+_FEEDBACK_TYPES = ("verdict", "erasure", "")
 
 
 def read_record(value: bytes | str) -> Record | None:
@@ -50,14 +50,14 @@ def read_record(value: bytes | str) -> Record | None:
     if not isinstance(fields, dict):
         raise UnreadableRecord("it is not a JSON object")
     tag = str(fields.get("type") or "").strip().lower()
-    if tag in _FROM_MODERATORS:
+    if tag in _FEEDBACK_TYPES:
         return parse_record(fields)
-    if tag not in _FROM_AGENTS:
+    if tag not in _KINDS:
         return None
     if fields.get("schema", SCHEMA) != SCHEMA:
         raise UnreadableRecord(f"this release reads format {SCHEMA} of a {tag}; upgrade JointEDI")
     try:
-        record: Record = _adapter(_FROM_AGENTS[tag]).validate_python(fields)
+        record: Record = _adapter(_KINDS[tag]).validate_python(fields)
     except ValidationError as error:
         raise UnreadableRecord(first_mistake(error)) from None
     return record

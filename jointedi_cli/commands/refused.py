@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jointedi_agents.forward.settings import LedgerSettings
 from jointedi_cli.output import printable, write_json
@@ -16,16 +16,17 @@ if TYPE_CHECKING:
 def list_refused(settings: LedgerSettings) -> None:
     """Show each refused notice with the receiver's answer; in a pipe, as JSON with the flag."""
     for notice, refusal in _ledger(settings).refused():
-        if sys.stdout.isatty():
-            print(printable(f"{notice.time}  {notice.flag.post_id}  {notice.kind}  {refusal}"))
-        else:
-            write_json({"refusal": refusal, "kind": notice.kind, "timestamp": notice.time, "data": notice.data})
+        _show(refusal, notice.kind, notice.time, notice.data)
     for decision, refusal in (each for ledger in _decision_ledgers(settings) for each in ledger.refused()):
-        data, kind = decision.model_dump(mode="json"), f"decision.{decision.action}"
-        if sys.stdout.isatty():
-            print(printable(f"{data['decided_at']}  {decision.post_id}  {kind}  {refusal}"))
-        else:
-            write_json({"refusal": refusal, "kind": kind, "timestamp": data["decided_at"], "data": data})
+        data = decision.model_dump(mode="json")
+        _show(refusal, f"decision.{decision.action}", data["decided_at"], data)
+
+
+def _show(refusal: str, kind: str, time: str, data: dict[str, Any]) -> None:
+    if sys.stdout.isatty():
+        print(printable(f"{time}  {data['post_id']}  {kind}  {refusal}"))
+    else:
+        write_json({"refusal": refusal, "kind": kind, "timestamp": time, "data": data})
 
 
 def replay(settings: LedgerSettings) -> None:
@@ -49,7 +50,7 @@ def _ledger(settings: LedgerSettings) -> "Ledger":
 
 
 def _decision_ledgers(settings: LedgerSettings) -> "list[DecisionLedger]":
-    """None, unless this forwarder has been given decisions to send."""
+    """Its one, or none if this forwarder has never been given decisions to send."""
     from jointedi_agents.forward.decisions.ledger import DecisionLedger
 
     return [DecisionLedger(settings.decision_ledger_path)] if settings.decision_ledger_path.exists() else []

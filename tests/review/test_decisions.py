@@ -6,6 +6,7 @@ import sqlite3
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Thread, Timer
@@ -26,7 +27,7 @@ from jointedi_core.records import read_record
 from jointedi_core.retraction import Retraction
 from jointedi_core.settings import StoreSettings
 from tests.desk import Office, numbers
-from tests.doubles import verdict
+from tests.doubles import flag_of, verdict
 
 DRUGS = Rule(rule="No drug sales", areas="drugs", reference="Terms, 4.2", explanation="It offers a controlled drug.")
 RULES = [DRUGS, Rule(rule="No spam")]
@@ -118,6 +119,34 @@ def test_undoing_a_second_decision_brings_back_the_first_and_never_a_note_from_e
     ana.decide(case, flags=[second], action="left up")
     ana.undo(), ana.undo()
     assert story(office)[2:] == [("undone", "restrict", "No spam"), ("undone", "withdrawn", None)]
+
+
+def test_each_undo_brings_back_the_action_and_the_rule_from_before(office, ana):
+    office.post("1", "weed and coke and molly and meth")
+    spam = {"action": "removed", "rule": "No spam"}
+    case = ana.next()
+    for number, said in zip(numbers(case), [REMOVE, spam, {"action": "left up"}, REMOVE], strict=True):
+        ana.decide(case, flags=[number], **said)
+    for _ in range(4):
+        ana.undo()
+    brought_back = [("leave", None), ("remove", "No spam"), ("remove", DRUGS.rule), ("withdrawn", None)]
+    assert [each[1:] for each in story(office)[4:]] == brought_back
+
+
+def test_another_tools_note_of_a_removal_does_not_uphold_it(office, ana):
+    office.post("1", "weed")
+    ana.decide(ana.next(), **REMOVE)
+    office.store.add([verdict("1", "euphemistic", sentence="weed", action="removed", reviewer="platform")])
+    ana.undo()
+    assert story(office)[1:] == [("undone", "withdrawn", None)]
+
+
+def test_a_verdict_on_an_edited_post_does_not_order_its_removal_again(office, ana):
+    office.post("1", "weed for sale")
+    ana.decide(ana.next(), **REMOVE)
+    office.desk.flags.add([(replace(flag_of("1", "weed the garden"), flag_id="edited", revision=2), time.time())])
+    assert ana.decide(ana.next(), "literal").status_code == 200
+    assert story(office) == [("decided", "remove", DRUGS.rule)]
 
 
 @pytest.mark.parametrize("subject", [{"post_id": "post-77"}, {"author_id": "author-88"}])

@@ -198,6 +198,21 @@ def test_the_export_is_the_last_word_after_a_frozen_broker_a_dead_one_a_killed_s
         screen.shows("weed again")
 
 
+def test_the_desk_starts_without_the_decisions_topic_and_sends_them_once_it_is_made(kafka, tmp_path):
+    with Cluster(kafka.address, tmp_path, 1).with_topics() as cluster:
+        send_all(cluster.kafka, cluster.topics.flags_topic, [(b"k", flag_of("1", "weed").to_json())])
+        topic = f"{cluster.topics.decisions_topic}.later"
+        server, url = start_desk(cluster, "--decisions-topic", topic)
+        assert topic in server.output()
+        ana = Client(url).sign_in("ana")
+        server.wait_for(ana.next)
+        ana.decide(ana.next(), action="removed")
+        server.wait_for(lambda: not ana("status")["unsent"])
+        assert ana("status")["unsent_decisions"] == 1
+        cluster.command("topics", "--decisions-topic", topic)
+        server.wait_for(lambda: not ana("status")["unsent_decisions"])
+
+
 def test_the_demo_asks_for_the_token_and_says_that_it_keeps_nothing(tmp_path, window):
     environment = clean_environment(review_token="secret", state_dir=tmp_path)
     command = [*JOINTEDI, "demo", "--review", "--port", str(port := free_port())]

@@ -212,6 +212,18 @@ def test_an_erased_post_leaves_every_screen(office, three, screen):
     assert not re.search("weed|coke|station", screen.page.locator("body").text_content())
 
 
+def test_a_decision_that_is_not_saved_stops_quoting_its_post_once_that_is_erased(office, three, screen):
+    screen.shows(TEXTS[0])
+    screen.page.route("**/api/decide", lambda route: route.abort())
+    screen.press("y")
+    expect(screen.unsaved).to_contain_text("weed")
+    office.store.add([Erasure(post_id="0", erased_at=datetime.now(UTC))])
+    expect(screen.unsaved).to_contain_text("an erased post")
+    screen.page.unroute("**/api/decide")
+    screen.says("Not saved: a decision about an erased post")
+    assert "weed" not in screen.page.evaluate("JSON.stringify(localStorage) + document.body.textContent")
+
+
 def test_a_wave_shows_what_differs_and_one_term_is_rejected_across_it(office, window):
     for number, name in enumerate(["jake", "zed_x", "sam"]):
         title = {"title": "Parents, my son got this"} if number == 0 else {}

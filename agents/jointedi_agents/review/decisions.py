@@ -117,7 +117,8 @@ class Decisions:
                 raise Refused("it has since been erased")
             return [corrected(*each) for each in named]
 
-        occasion = Occasion("corrected", who.name, request.id, request.action, request.rule)
+        ordered = () if request.verdict == "withdrawn" else (request.action, request.rule)
+        occasion = Occasion("corrected", who.name, request.id, *ordered)
         return self._once(request, verdicts, occasion=occasion)
 
     def abandon(self, _: Moderator, request: Change) -> dict[str, int | None]:
@@ -138,10 +139,8 @@ class Decisions:
                 raise Refused("that decision was not made in this tab; correct it from the history")
             ((case_id, undone),) = rows
             if undone is None:
-                undone = self._take_back(request.decision)
+                undone = len(posts := self._take_back(request.decision))
                 if case_id:
-                    sql = "SELECT post_id FROM history WHERE decision_id = ?"
-                    posts = self._database.column(sql, request.decision)
                     self._posts.follow(posts, Occasion("undone", who.name, request.decision))
                 self._database.query("UPDATE decisions SET undone = ? WHERE decision_id = ?", undone, request.decision)
                 self._counters["withdrawn"].inc(bool(undone))
@@ -201,16 +200,18 @@ class Decisions:
             self._outbox.put([history.latest(span, feedback.reviewer)[0]])
         return is_kept
 
-    def _take_back(self, decision_id: str) -> int:
+    def _take_back(self, decision_id: str) -> list[str]:
+        """Those of its verdicts that still stand. Returns the post of each."""
         rows = self._database.query(
             """SELECT span, history.reviewer, min(history.reviewed_at), verdicts.record
             FROM history CROSS JOIN verdicts USING (span, reviewer)
             WHERE history.decision_id = ?1 AND verdicts.decision_id = ?1 GROUP BY span ORDER BY min(history.serial)""",
             decision_id,
         )
-        now = datetime.now(UTC)
+        now, posts = datetime.now(UTC), []
         for span, reviewer, made_at, record in rows:
             undone = Feedback.model_validate_json(record)
+            posts.append(undone.post_id)
             earlier = self._store.history.as_it_stood(span, reviewer, before=made_at)
             # Only a withdrawal clears an action.
             if not earlier or (undone.action and not earlier.action and earlier.verdict != "withdrawn"):
@@ -218,7 +219,7 @@ class Decisions:
                 self._write(undone.model_dump() | unsaid | {"verdict": "withdrawn"}, now)
             if earlier:
                 self._write(earlier.model_dump(), now)
-        return len(rows)
+        return posts
 
     def _category_of(self, span: bytes, post_id: str) -> str | None:
         """The last that a verdict gave it, or else its flag's."""

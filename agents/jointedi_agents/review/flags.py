@@ -177,7 +177,7 @@ class FlagStore:
                 self._held.hold_if_in_doubt(flag)
             fates = {number: self._retractions.fate_of(flag) for number, flag in flags.items()}
             for number, fate in fates.items():
-                # Also if it is about to go, since the overview goes on counting such a flag.
+                # Also just before it goes: a trigger then keeps it for the overview's counts.
                 if fate.retraction and is_delete(fate.retraction):
                     self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
                 if not fate.stands:

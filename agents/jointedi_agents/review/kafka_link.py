@@ -43,7 +43,7 @@ class KafkaLink:
         """Raises JointEDIError for a broker that this store has never reached, since that is likely a slip."""
         database = self._desk.database
         try:
-            existing_topics(self._kafka)
+            existing = existing_topics(self._kafka)
         except JointEDIError as problem:
             if database.fact("broker") != self._kafka.broker:
                 raise
@@ -51,7 +51,8 @@ class KafkaLink:
             self._heard_at -= _OUTAGE_SECONDS
         else:
             require_topic(self._kafka, self._topics.feedback_topic)
-            require_topic(self._kafka, self._topics.decisions_topic)
+            if (topic := self._topics.decisions_topic) not in existing:
+                log.warning("Decisions wait in the store until `jointedi topics` has made their topic", topic=topic)
             database.set_fact("broker", self._kafka.broker)
             self._heard_at = self._polled_at = time.monotonic()
         follow_feedback(self._kafka, self._topics.feedback_topic, self._desk.store.add)
@@ -67,8 +68,9 @@ class KafkaLink:
         troubles = {
             "kafka": time.monotonic() - self._heard_at > _OUTAGE_SECONDS,
             "sending": waited > _OUTAGE_SECONDS,
-            "deciding": decisions_waited > _OUTAGE_SECONDS,
             "reading": time.monotonic() - self._polled_at > _INTAKE_STALLED_SECONDS,
+            # Last, since it lasts for as long as the topic is missing, and would hide the others.
+            "deciding": decisions_waited > _OUTAGE_SECONDS,
         }
         outage = next((name for name, holds in troubles.items() if holds), None)
         return {"outage": outage, "unsent": unsent, "unsent_decisions": decisions}

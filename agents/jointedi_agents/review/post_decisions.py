@@ -3,7 +3,10 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import compress
 from typing import Any, NamedTuple
+
+import orjson
 
 from jointedi_agents.review.flags import stored_flag
 from jointedi_agents.review.refusals import Refused
@@ -77,10 +80,12 @@ class PostDecisions:
         sql = "SELECT record FROM post_decisions WHERE post_id = ? ORDER BY number DESC"
         earlier = [PostDecision.model_validate_json(record) for record in self._database.column(sql, post_id)]
         standing = earlier[0] if earlier and earlier[0].action != "withdrawn" else None
-        action, verdicts = self._action_for(post_id, occasion, earlier)
-        if action == "withdrawn" and not standing:
+        precedents = _undone_last(earlier, occasion)
+        action, verdicts = self._action_for(post_id, occasion, precedents)
+        is_only_of_the_term = occasion.change == "decided" and not occasion.action
+        if action == (standing.action if standing else "withdrawn") and (is_only_of_the_term or not standing):
             return None
-        rule = self._rule_for(action, occasion, earlier)
+        rule = self._rule_for(action, occasion, precedents)
         facts = tuple(Fact(**each.model_dump(include=set(Fact.model_fields))) for each in verdicts)
         if standing and (standing.action, standing.rule, set(standing.facts)) == (action, rule.get("rule"), set(facts)):
             return None
@@ -103,22 +108,30 @@ class PostDecisions:
         )
 
     def _action_for(
-        self, post_id: str, occasion: Occasion, earlier: Sequence[PostDecision]
+        self, post_id: str, occasion: Occasion, precedents: Sequence[PostDecision]
     ) -> tuple[Action, list[Feedback]]:
-        """The one just named, or else the latest that a verdict still bears out; with the verdicts that do.
+        """The one just named, or else the first precedent that a verdict still bears out; with the verdicts that do.
 
-        An action that no record has named is only a note, from a file or another tool, and orders nothing.
+        An action from a file or another tool is only a note: it orders nothing, and upholds nothing.
         """
-        sql = "SELECT record FROM verdicts WHERE post_id = ? AND verdict != 'withdrawn' ORDER BY serial"
-        verdicts = [Feedback.model_validate_json(record) for record in self._database.column(sql, post_id)]
-        for action in filter(None, (_ACTIONS.get(occasion.action), *(each.action for each in earlier))):
-            if bearing := [each for each in verdicts if _ACTIONS.get(each.action) == action]:
+        # The plus keeps SQLite from going through all of a wave's verdicts for each of its posts.
+        rows = self._database.query(
+            """SELECT record, EXISTS (
+                SELECT 1 FROM history WHERE span = verdicts.span AND reviewer = verdicts.reviewer
+                AND +decision_id IN (SELECT value FROM json_each(?))
+            ) FROM verdicts WHERE post_id = ? AND verdict != 'withdrawn' ORDER BY serial""",
+            *(orjson.dumps([occasion.decision_id, *(each.decision_id for each in precedents)]).decode(), post_id),
+        )
+        verdicts = [Feedback.model_validate_json(record) for record, _ in rows]
+        ours = list(compress(verdicts, (is_ours for _, is_ours in rows)))
+        for action in filter(None, (_ACTIONS.get(occasion.action), *(each.action for each in precedents))):
+            if bearing := [each for each in ours if _ACTIONS.get(each.action) == action]:
                 return action, bearing
         waits = self._database.value("SELECT 1 FROM flags WHERE post_id = ? AND waiting", post_id)
         is_cleared = not waits and {(each.verdict, each.action) for each in verdicts} == {("literal", None)}
         return ("leave", verdicts) if is_cleared else ("withdrawn", [])
 
-    def _rule_for(self, action: Action, occasion: Occasion, earlier: Sequence[PostDecision]) -> dict[str, Any]:
+    def _rule_for(self, action: Action, occasion: Occasion, precedents: Sequence[PostDecision]) -> dict[str, Any]:
         if action not in _NEED_A_RULE:
             return {}
         if occasion.rule:
@@ -126,7 +139,7 @@ class PostDecisions:
                 raise Refused("the team no longer has that rule")
             return self.rules[occasion.rule].model_dump(include=_OF_A_RULE)
         if occasion.change != "decided" or not occasion.action:
-            for each in earlier:
+            for each in precedents:
                 if each.action == action:
                     return each.model_dump(include=_OF_A_RULE)
         if self.rules:
@@ -144,3 +157,11 @@ class PostDecisions:
                     "flagged_at": datetime.fromtimestamp(seen_at, UTC),
                 }
         return {}
+
+
+def _undone_last(records: Sequence[PostDecision], occasion: Occasion) -> list[PostDecision]:
+    """So that an undo brings back the action and the rule from before. Its record has the undone `decision_id`."""
+    undone = {each.decision_id for each in records if each.change == "undone"}
+    if occasion.change == "undone":
+        undone.add(occasion.decision_id)
+    return sorted(records, key=lambda each: each.decision_id in undone)

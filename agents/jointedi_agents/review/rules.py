@@ -16,7 +16,7 @@ class Rule(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     rule: Name
-    # The page offers it first for flags of these.
+    # The page proposes the rule for flags of these areas.
     areas: tuple[str, ...] = ()
     ground: Ground = "terms"
     reference: str | None = Field(None, max_length=RULE_CHARACTERS)

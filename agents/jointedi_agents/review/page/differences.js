@@ -28,7 +28,7 @@ export function underlineDifferences(items) {
   CSS.highlights.set("differs", differing);
 }
 
-// They are read from Kafka, from the top down, for as long as the wave is on screen.
+// The fields are read from Kafka, from the top down, for as long as the wave is on screen.
 export async function showOtherFields(items, posts, summary) {
   const byFlag = new Map(posts.map((post, index) => [post.flags[0].number, items[index]]));
   const numbers = [...byFlag.keys()];

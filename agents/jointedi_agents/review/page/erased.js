@@ -14,6 +14,7 @@ export async function clearErased() {
       part.closest("dialog")?.close("");
       blank(part, "This post was erased.");
     }
+    dispatchEvent(new CustomEvent("erased", { detail: erased }));
   }
 }
 

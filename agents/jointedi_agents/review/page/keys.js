@@ -11,7 +11,7 @@ import { chooseRule, currentRule } from "./rules.js";
 import { resumeSaving, save } from "./saving.js";
 import { categories, rules } from "./status.js";
 import { revealUnseen, toggleTick } from "./ticks.js";
-import { ACTIONS, counted, naming, VERDICTS } from "./words.js";
+import { ACTIONS, counted, naming, termName, VERDICTS } from "./words.js";
 
 const INTENTS = [
   ["offer", "offer: sells or recruits"],
@@ -69,10 +69,10 @@ async function enforce(action) {
 }
 
 async function rejectTerm() {
-  if (!isDecidable()) return;
+  if (!mayDecide()) return;
   const posts = tickedIn(showing);
   const terms = [...Map.groupBy(flagsOf({ posts }), (flag) => flag.term)];
-  const choices = terms.map(([term, flags]) => [term, `${term}: ${counted(flags.length, "flag")}`]);
+  const choices = terms.map(([term, flags]) => [term, `${termName(term)}: ${counted(flags.length, "flag")}`]);
   const term = await choose("Which term has its everyday sense in all of these posts?", choices);
   const ofTerm = posts.map((post) => ({ ...post, flags: post.flags.filter((flag) => flag.term === term) }));
   decide("literal", {}, ofTerm.filter((post) => post.flags.length));

@@ -87,5 +87,11 @@ function row(key, entry) {
   );
 }
 
+// A label quotes its post, and would be drawn again from the storage.
+addEventListener("erased", ({ detail: erased }) => {
+  for (const [key, entry] of unsaved) {
+    if (erased.has(entry.post)) keep(key, Object.assign(entry, { label: "a decision about an erased post", post: null }));
+  }
+});
 // Another tab has dismissed it.
 addEventListener("storage", ({ key, newValue }) => !newValue && unsaved.get(key)?.isFinal && forget(key));

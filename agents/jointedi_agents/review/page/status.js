@@ -8,7 +8,7 @@ import { counted } from "./words.js";
 const OUTAGES = {
   kafka: "Kafka does not answer, so new flags are not arriving.",
   sending: "Kafka is not taking verdicts.",
-  deciding: "Kafka is not taking decisions, so the platform does not hear of them.",
+  deciding: "Kafka is not taking decisions, so the platform does not hear of them. Their topic, or the right to write to it, may be missing.",
   reading: "The flags topic cannot be read, so new flags are not arriving.",
 };
 
