@@ -36,6 +36,7 @@ def retract(office, post_id, reason="deleted", **fields):
 
 @pytest.mark.parametrize("is_skipped", [True, False])
 def test_a_new_post_comes_next_though_their_case_is_on_screen_or_was_skipped(office, screen, is_skipped):
+    expect(screen.page.locator("#who")).to_contain_text("ana")
     office.post("first", FIRST, "at_risk", author_id="a")
     office.post("1", "weed at the station")
     office.post("2", "who likes coke here")

@@ -59,6 +59,8 @@ function noteSeen() {
 }
 
 card.addEventListener("scroll", noteSeen, { passive: true });
+// A case may have been drawn while another screen was open.
+new ResizeObserver(noteSeen).observe(card);
 card.addEventListener("change", () => {
   rememberTicks(Number(card.dataset.id), { allBut: rows().filter((row) => !isTicked(row)).map(numberOf) });
   showCover();
