@@ -285,6 +285,8 @@ def test_after_random_keys_reloads_and_delays_the_store_has_what_the_screen_last
     expected = {post: OUTCOMES.get(words) for _, words, post in said}
     actions = {each.post_id: each.action for each in office.decided()}
     actions = {post: action for post, action in actions.items() if action != "withdrawn"}
-    stored = {post: (answer, actions.pop(post, None)) for (post, _), answer in office.said().items()}
-    assert (stored, actions) == ({post: outcome for post, outcome in expected.items() if outcome}, {})
+    # A post has two verdicts where its other words hold a term too.
+    stored = {(post, answer, actions.get(post)) for (post, _), answer in office.said().items()}
+    assert stored == {(post, *outcome) for post, outcome in expected.items() if outcome}
+    assert set(actions) <= {post for post, *_ in stored}
     assert {outcome for outcome, *_ in said} == {"Saved", "Undone"}
