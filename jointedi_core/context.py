@@ -7,13 +7,16 @@ from typing import NamedTuple
 from jointedi_core.categories import Language
 from jointedi_core.scorer import Candidate
 from jointedi_core.text.characters import legible
-from jointedi_core.text.patterns import HAN, HANDLE, LINK
+from jointedi_core.text.patterns import HAN, HAN_RANGE, HANDLE, LINK
 from jointedi_core.text.sentences import reach_round, sentence_bounds
 
 # In UTF-8 bytes, so that English and Chinese get about as many tokens each.
 _REACH = 160
 _SHOUTED = re.compile(r"[A-Z]{3,}|[A-Z]{2}(?= [A-Z]{2})")
 _REPEATED = re.compile(r"(@user ?|[^\w\s] ?)\1{2,}")
+# A word or a character, five times or more.
+_PADDING = re.compile(rf"(\b[a-z]{{1,10}} |[{HAN_RANGE}])\1{{4,}}")
+_STOPS = " .。,，\n"
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _SPACES = re.compile(r"\s+")
 
@@ -46,8 +49,10 @@ class Question(NamedTuple):
     asks_risk: bool = False
 
     def in_sentence(self) -> Candidate:
+        """Without a closing full stop, which must not change the answer."""
         if self.asks_risk:
-            return self._within(self.start, self.end)
+            end = self.start + (len(self.text[self.start : self.end].rstrip(_STOPS)) or self.end - self.start)
+            return self._replace(end=end)._within(self.start, end)
         return self._within(*sentence_bounds(self.text, self.start, self.end))
 
     def in_window(self) -> Candidate:
@@ -61,7 +66,7 @@ class Question(NamedTuple):
         return Candidate(
             before=_tidy(self.text[left : self.start]).lstrip(),
             term=_tidy(term),
-            after=_tidy(self.text[self.end : right]).rstrip(),
+            after=_tidy(self.text[self.end : right]).rstrip(_STOPS),
             language=language_round("" if self.asks_risk else term, self.text[left:right]),
             meanings=self.meanings,
             typed_as=self.typed_as,
@@ -84,5 +89,5 @@ def language_round(term: str, window: str) -> Language:
 def _tidy(text: str) -> str:
     """Drops what costs tokens, or defeats the cache, and says nothing of a term's sense."""
     text = HANDLE.sub("@user", LINK.sub("http", legible(html.unescape(text))))
-    text = _REPEATED.sub(r"\1", _SPACES.sub(" ", text))
+    text = _PADDING.sub(r"\1\1", _REPEATED.sub(r"\1", _SPACES.sub(" ", text)))
     return _SHOUTED.sub(lambda shouted: shouted[0].lower(), text)

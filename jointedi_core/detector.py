@@ -111,15 +111,17 @@ class Detector:
         return judge_candidates(self.scorer, sentences, lambda place: occurrences[place].question.in_window())
 
     def decisions(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Decision]:
-        """A sentence is not flagged as well if a term in it has raised the alarm."""
+        """A sentence is not flagged as well if a term in it, or another view of it, has raised the alarm."""
         decided = [self.policy.decide(each.match, answer) for each, answer in zip(occurrences, judgements, strict=True)]
         alarms: dict[tuple[int, str], list[Match]] = {}
-        for each, decision in zip(occurrences, decided, strict=True):
-            if decision.at_risk and not each.match.is_sentence:
-                alarms.setdefault((id(each.post), each.field), []).append(each.match)
-        for place, each in enumerate(occurrences):
-            if each.match.is_sentence and any(map(each.match.overlaps, alarms.get((id(each.post), each.field), ()))):
-                decided[place] = replace(decided[place], barred="a term in it is flagged for the same risk")
+        at_risk = (place for place, decision in enumerate(decided) if decision.at_risk)
+        for place in sorted(at_risk, key=lambda place: occurrences[place].match.is_sentence):
+            each = occurrences[place]
+            raised = alarms.setdefault((id(each.post), each.field), [])
+            if each.match.is_sentence and any(map(each.match.overlaps, raised)):
+                decided[place] = replace(decided[place], barred="a part of it is flagged for the same risk")
+            else:
+                raised.append(each.match)
         return decided
 
     def flags(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Flag]:

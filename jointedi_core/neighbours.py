@@ -14,6 +14,7 @@ _ASKED_AT_ONCE = 512
 _SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
 # Under this score no window makes a flag. Over the other, with an intent as sure, it has nothing to add.
 _PLAINLY_EVERYDAY, _SURE = 0.02, 0.95
+_LIKELY = 0.5
 _IS_HARMFUL = tuple(stance in (*HARMFUL_INTENTS, *RISKS) for stance in STANCES)
 
 
@@ -55,7 +56,9 @@ def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
         round(probability(log_odds_of(mine) + _step(log_odds_of(theirs) - log_odds_of(mine))), 4)
         for mine, theirs in zip(own.senses, wider.senses, strict=True)
     )
-    return replace(own, senses=tuple(senses), stances=_moved_stances(own.stances, wider.stances))
+    moved = replace(own, senses=tuple(senses), stances=_moved_stances(own.stances, wider.stances))
+    # From a person at risk they take nothing.
+    return own if own.risk >= _LIKELY and (moved.risk < own.risk or moved.score < own.score) else moved
 
 
 def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float, ...]:

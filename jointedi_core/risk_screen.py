@@ -17,7 +17,7 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
 from jointedi_core.lexicon.by_spelling import spaced
 from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
 from jointedi_core.text.folding import Folded
-from jointedi_core.text.sentences import Limits, sentence_bounds
+from jointedi_core.text.sentences import Limits, in_own_script, sentence_bounds
 
 SCREEN_FILE = "risk-screen.json"
 # Weights are scaled so that a sentence passes with this sum.
@@ -26,8 +26,9 @@ PASSING = 1.0
 _TELLING = 0.1
 # Only its heaviest runs count, or any long sentence would add up to a pass.
 _MOST_RUNS = 4
-# Chinese often runs on with no punctuation, and a short statement is lost in a long stretch of it.
-_ENGLISH, _CHINESE = Limits(), Limits(longest_whole=90, reach=36)
+# A short statement is lost in a long run-on. So a long sentence is also read close up, by its clause alone.
+_ENGLISH = (Limits(), Limits(longest_whole=70, reach=26, enough=0))
+_CHINESE = (Limits(longest_whole=90, reach=36), Limits(longest_whole=54, reach=36, enough=0))
 
 
 class RiskScreen:
@@ -72,9 +73,12 @@ class RiskScreen:
                 break
             if covered[start] and covered[end - 1]:
                 continue
-            left, right = sentence_bounds(folded.typed, start, end, _ENGLISH if run < self._first_other else _CHINESE)
-            covered[left:right] = b"\1" * (right - left)
-            inside = {hit[2] for hit in hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]}
-            if (score := sum(nlargest(_MOST_RUNS, map(weights.__getitem__, inside)))) >= least:
-                sentences.append((score, left, right))
+            all_limits = _ENGLISH if run < self._first_other else _CHINESE
+            typed = folded.typed
+            views = {in_own_script(typed, start, end, sentence_bounds(typed, start, end, each)) for each in all_limits}
+            for left, right in views:
+                covered[left:right] = b"\1" * (right - left)
+                inside = {hit[2] for hit in hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]}
+                if (score := sum(nlargest(_MOST_RUNS, map(weights.__getitem__, inside)))) >= least:
+                    sentences.append((score, left, right))
         return sentences

@@ -69,7 +69,7 @@ def test_an_outage_is_waited_out_and_a_refusal_is_not():
 
 def test_a_retraction_goes_wherever_a_flag_may_have_gone():
     taken, _ = published([b'{"id": "7", "__deleted": true}'], flags_topic="flags.{severity}")
-    assert taken == [(topic, b"7") for topic in ("flags.coded", "flags.polite", "moderation.samples")]
+    assert taken == [(topic, b"7") for topic in ("flags.coded", "flags.plain", "flags.polite", "moderation.samples")]
 
 
 def test_heavy_records_are_left_for_the_other_lane():

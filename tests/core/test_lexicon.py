@@ -102,7 +102,7 @@ def test_each_mistake_is_named_by_line(changed):
     ("content", "encoding", "cause"),
     [
         (CLEAN, "gb18030", "`lexicon_encoding`"),
-        ("# JointEDI lexicon format 3\n" + CLEAN, "utf-8", "upgrade"),
+        ("# JointEDI lexicon format 4\n" + CLEAN, "utf-8", "upgrade"),
         ("term,enable\nweed,no\n", "utf-8", "did you mean enabled"),
         ("word,kind\nx,y\n", "utf-8", "column called term"),
         ("", "utf-8", "empty"),

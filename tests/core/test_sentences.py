@@ -25,7 +25,11 @@ RAMBLE = "the bus was late again and then it rained all the way up the hill so m
         ("hello\n", "Dr. Lee says 3.5 g of weed... is a lot!!", "\nbye"),
         ("下雨了。", "谁有weed，私我！", "谢谢"),
         (f"{RAMBLE}, ", "anyone round here got some good weed for sale tonight", f", {RAMBLE}"),
-        ("今天早上的公交车又迟到了，然后一路都在下雨，", "有没有人知道哪里能弄到weed", "，我的鞋子全都湿透了真是倒霉"),
+        (
+            "今天早上的公交车又迟到了，然后一路都在下雨，",
+            "有没有人知道附近哪里能弄到weed",
+            "，我的鞋子全都湿透了真是倒霉",
+        ),
     ],
 )
 def test_a_term_is_asked_about_in_its_own_sentence_or_clause(before, sentence, after):

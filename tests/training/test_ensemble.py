@@ -11,7 +11,6 @@ from jointedi_core.models.compact.backbone import pruned_backbone
 from jointedi_core.models.compact.encoding import Encoded, Reserved
 from jointedi_core.models.compact.export import export_onnx
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
-from jointedi_training.recipe import Recipe
 from tests.tiny_models import make_tiny_bert, tiny_network, toy_rows, write_toy_bme
 
 
@@ -29,7 +28,7 @@ def tiny_roberta(tmp_path):
 
 
 def test_a_roberta_keeps_its_states_and_its_words(tiny_roberta):
-    network, encoder = pruned_backbone(Recipe(str(tiny_roberta), 8, 1, 1, 1), "en", [], 13, torch.device("cpu"))
+    network, encoder = pruned_backbone(str(tiny_roberta), "en", [], 13, 8, torch.device("cpu"))
     row = encoder.use(candidate_at("we smoke weed now", 9, 13))
     pieces = [encoder.tokenizer.id_to_token(token) for token in row.ids if token >= len(Reserved)]
     assert pieces == ["Ġwe", "Ġsmoke", "Ġweed", "Ġnow"]

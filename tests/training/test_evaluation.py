@@ -39,8 +39,8 @@ def test_recall_counts_the_terms_that_the_lexicon_lacks(tmp_path):
     data = write_toy_posts(tmp_path)
     (data / "checks/drug-talk.jsonl").write_text(json.dumps({"text": "weed and zzzz", "slang": [[0, 4], [9, 13]]}))
     (data / "checks/black-market-zh.jsonl").write_text('{"text": "玩菠菜"}\n{"text": "你好"}')
-    figures = checks_section(Detector(FixedScorer()), data).figures
-    assert [figures[name]["recall"] for name in ("drug_slang", "black_market", "black_market_unread")] == [0.5, 0.5, 0]
+    dev, test = (checks_section(Detector(FixedScorer()), data, part).figures for part in ("dev", "test"))
+    assert [dev["drug_slang"]["recall"], dev["black_market"]["recall"], test["black_market"]["recall"]] == [0.5, 1, 0]
 
 
 def test_a_teams_own_file_with_a_report_and_a_threshold(cli, tmp_path):

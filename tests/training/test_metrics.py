@@ -79,7 +79,9 @@ def test_calibrating_mends_an_overconfident_model():
     lexicon = Lexicon([Entry("x", "en", "death", "dead", "coded", "death")])
     calibrate(scorer, CalibrationRows(dev, [DevPost(text, "en", []) for text in everyday + ["hi"] * 9800]), lexicon)
     assert (
-        10 < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday)) <= 10 * FALSE_FLAGS
+        10
+        < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday))
+        <= 10 * FALSE_FLAGS["en"]
     )
 
 

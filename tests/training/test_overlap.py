@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from jointedi_bench.cluster import json_lines
-from jointedi_core.categories import LANGUAGES
-from jointedi_training.datasets.corpus import written_spans
+from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_training.datasets.corpus import FINISHING
 from jointedi_training.datasets.overlap import NearCopies
+from jointedi_training.datasets.splits import gather, with_corrections
 from jointedi_training.datasets.unseen import written_measuring_texts
 
 TAUGHT = ["The old ferry finally left the harbour at nine, two hours late", "今天下午我们去公园里看了很久的樱花"]
@@ -28,7 +29,10 @@ def test_a_near_copy_is_told_from_a_sentence_on_the_same_subject(text, near):
 
 
 def test_no_case_or_evaluation_or_gate_sentence_nearly_repeats_a_training_sentence():
-    taught = NearCopies(span.text for language in LANGUAGES for span in written_spans(language))
+    splits = with_corrections(gather(None, Lexicon.packaged()), None, Lexicon.packaged())
+    splits = with_corrections(splits, None, Lexicon.packaged(), FINISHING)
+    whole = (example.window or example.candidate for example in splits.written + splits.risk)
+    taught = NearCopies(each.before + each.term + each.after for each in whole)
     files = Path(__file__).parents[1].glob("cases/*.jsonl")
     measuring = [*written_measuring_texts(), *(row["text"] for path in files for row in json_lines(path.read_bytes()))]
     assert len(measuring) > 3000

@@ -72,9 +72,10 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_mbart, tmp_path):
     examples = bme_examples(write_toy_bme(tmp_path), ("en",), "train")
     recipe = replace(RECIPES["seq2seq"], epochs=3, learning_rate=1e-3)
 
-    def train(name, epochs_allowed, recipe=recipe):
+    def train(name, epochs_allowed, recipe=recipe, examples=examples):
         learner = Seq2SeqLearner(Seq2SeqNetwork(tiny_mbart, 64, torch.device("cpu")), recipe, examples[:8])
-        epochs = iter([examples] * epochs_allowed)
+        # One draw is to tell whether the data is the same.
+        epochs = iter([examples] * (1 + epochs_allowed))
         fit(learner, lambda _: next(epochs), recipe, tmp_path / name)
         return torch.nn.utils.parameters_to_vector(learner.network.parameters())
 
@@ -83,6 +84,8 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_mbart, tmp_path):
     assert torch.equal(train("broken", 2), train("unbroken", 3))
     with pytest.raises(JointEDIError, match="other settings"):
         train("broken", 3, replace(recipe, seed=1))
+    with pytest.raises(JointEDIError, match="or data"):
+        train("broken", 3, examples=examples[1:])
 
 
 def test_it_learns_a_toy_task_and_is_served_like_any_other(cli, tiny_mbart, tmp_path):

@@ -28,11 +28,11 @@ from jointedi_training.datasets.sources import ORDINARY_SOURCES
 from jointedi_training.evaluation.judged import judgements_of
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
-# Per 1,000 ordinary posts. The aim for the first two is 2; these leave room for posts that no one has looked at.
-FALSE_FLAGS = 1.8
-ALARMS = 1.8
-# Of the false flags, those that put someone first for no reason.
-FALSE_ALARMS = 0.8
+# Per 1,000 ordinary posts. The aim for each of the first two is 2 at most.
+FALSE_FLAGS = {"en": 1.9, "zh": 2.0}
+ALARMS = 1.9
+# Of the false flags, those that put someone first for no reason. Chinese says "I want to die" lightly far more often.
+FALSE_ALARMS = {"en": 1.05, "zh": 1.3}
 # Where there are no ordinary posts to count on, the threshold gives this precision.
 STREAM_PRECISION = 0.92
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
@@ -41,7 +41,7 @@ _FEWEST_OF_EACH_SENSE = 20
 _RISK_OFFSETS = np.arange(0.25, -5, -0.25).tolist()
 # Most false alarms in Chinese are long, rambling sentences. Chosen on dev data.
 _RISK_PER_CHARACTER = {"en": 0, "zh": -0.1}
-_NO_ALARMS, _TERMS_PART = -50, 0.5
+_NO_ALARMS, _TERMS_PART = -50, 0.45
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
 
@@ -196,12 +196,12 @@ def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: M
             calibrator.risk_offset = offset
             alarms = [each for each in decided() if each.decision.at_risk]
             is_rare = len({each.occurrence.post.id for each in alarms}) <= part * ALARMS * per_post
-            if is_rare and sum(each.is_false for each in alarms) <= part * FALSE_ALARMS * per_post:
+            if is_rare and sum(each.is_false for each in alarms) <= part * FALSE_ALARMS[language] * per_post:
                 break
     false = sorted(
         (1.0 if each.decision.at_risk else each.decision.score for each in decided() if each.is_false), reverse=True
     )
-    allowed = int(FALSE_FLAGS * per_post)
+    allowed = int(FALSE_FLAGS[language] * per_post)
     # Midway between the scores of the last false flag allowed and the first one too many.
     stream.threshold = _bounded(fmean([1, *false, 0][allowed : allowed + 2] or [0]))
 

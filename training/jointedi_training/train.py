@@ -9,6 +9,7 @@ import torch
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.manifest import Architecture
 from jointedi_training.compact.train import train_compact
+from jointedi_training.datasets.corpus import FINISHING
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.datasets.splits import gather, with_corrections
 from jointedi_training.ensemble import train_ensemble
@@ -34,6 +35,7 @@ def train_model(
         train_ensemble(data, unfinished, checkpoints, recipe, device)
     else:
         splits = with_corrections(gather(data, lexicon, own), data, lexicon)
+        splits = with_corrections(splits, data, lexicon, FINISHING)
         train_compact(splits, data, lexicon, unfinished, checkpoints, recipe, device)
     unfinished.replace(out)
     shutil.rmtree(checkpoints)

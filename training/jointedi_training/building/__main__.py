@@ -18,9 +18,9 @@ from jointedi_training.building import plan
 from jointedi_training.building.assembling import assemble
 from jointedi_training.building.encoders import SPLITS_FILE, EncoderChain, stored_splits
 from jointedi_training.building.stages import digest_of, staged
-from jointedi_training.datasets.corpus import CORPUS, CORRECTIONS, TRAINING_LABELS
+from jointedi_training.datasets.corpus import CORPUS, CORRECTIONS, FINISHING, TRAINING_LABELS
 from jointedi_training.datasets.sources import BARRED_POSTS
-from jointedi_training.datasets.splits import gather, with_corrections
+from jointedi_training.datasets.splits import Splits, gather, with_corrections
 from jointedi_training.loop import side_by_side
 
 _TRAINING_DATA = ("stream/pool-*.jsonl", "stream/train.jsonl", "open/*", "dog-whistle-uses.jsonl")
@@ -39,12 +39,16 @@ def make_model(
     rows = staged(work, "rows", hashes, partial(_gather_rows, data, lexicon))
     hashes |= _hashes(CORPUS, (f"{CORRECTIONS}*",), "corpus/")
     corrected = staged(work, "corrected-rows", hashes, partial(_correct_rows, rows, data, lexicon))
+    hashes |= _hashes(CORPUS, (f"{FINISHING}*",), "corpus/")
+    finishing = staged(work, "finishing-rows", hashes, partial(_finishing_rows, data, lexicon))
     # A lexicon's matcher cannot be sent to another process, so each chain gets its entries afresh.
     chains: dict[Language, EncoderChain] = {
-        language: EncoderChain(work, first, rows, corrected, Lexicon(lexicon.entries), choose_device("auto"), language)
+        language: EncoderChain(
+            work, first, rows, corrected, finishing, Lexicon(lexicon.entries), choose_device("auto"), language
+        )
         for language in LANGUAGES
     }
-    side_by_side(EncoderChain.student, chains.values())
+    side_by_side(EncoderChain.finished, chains.values())
     assemble(chains, data, hashes, out / BUNDLED, out / LARGE)
 
 
@@ -65,6 +69,10 @@ def _gather_rows(data: Path, lexicon: Lexicon, out: Path) -> None:
 
 def _correct_rows(rows: Path, data: Path, lexicon: Lexicon, out: Path) -> None:
     (out / SPLITS_FILE).write_bytes(pickle.dumps(with_corrections(stored_splits(rows), data, lexicon)))
+
+
+def _finishing_rows(data: Path, lexicon: Lexicon, out: Path) -> None:
+    (out / SPLITS_FILE).write_bytes(pickle.dumps(with_corrections(Splits(), data, lexicon, FINISHING)))
 
 
 if __name__ == "__main__":

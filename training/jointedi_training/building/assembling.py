@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,6 +36,8 @@ def assemble(
     """The two folders are touched only once all is ready."""
     lexicon, some = Lexicon.packaged(), next(iter(chains.values()))
     splits, rows, first = stored_splits(some.corrected_rows), calibration_rows(data, lexicon), Manifest.read(some.first)
+    finishing = stored_splits(some.finishing_rows)
+    splits = replace(splits, written=splits.written + finishing.written, risk=splits.risk + finishing.risk)
     manifest = Manifest(
         format_version=3,
         architecture="compact",
@@ -50,7 +53,7 @@ def assemble(
         folder, weights = Path(small), dict[str, float]()
         for language, chain in chains.items():
             for path in (weights_path, tokenizer_path):
-                shutil.copyfile(path(chain.student(), language), path(folder, language))
+                shutil.copyfile(path(chain.finished(), language), path(folder, language))
             ordinary = [post.text for post in rows.ordinary if post.language == language]
             weights |= fit_screen(splits.of_language(language), language, ordinary)
         (folder / SCREEN_FILE).write_bytes(orjson.dumps(weights, option=orjson.OPT_INDENT_2))
@@ -109,5 +112,11 @@ def _lineage(chain: EncoderChain, first: Manifest) -> list[Stage]:
         ),
     ]
     sources = ["labels", *(teacher.name for teacher in teachers)]
-    settings = plan.STUDENT.for_manifest()
-    return [*teachers, stage(name=chain.student().name, starts_from=tutor, learns_from=sources, settings=settings)]
+    student, finished = chain.student().name, chain.finished().name
+    return [
+        *teachers,
+        stage(name=student, starts_from=tutor, learns_from=sources, settings=plan.STUDENT.for_manifest()),
+        stage(
+            name=finished, starts_from=student, learns_from=["labels", student], settings=plan.FINISHED.for_manifest()
+        ),
+    ]

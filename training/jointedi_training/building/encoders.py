@@ -46,9 +46,10 @@ class EncoderChain:
 
     work: Path
     first: Path
-    # The stages that hold SPLITS_FILE: for the teachers, and with the corrections for the student.
+    # The stages that hold SPLITS_FILE: for the teachers; with the corrections; and the finishing rows alone.
     rows: Path
     corrected_rows: Path
+    finishing_rows: Path
     lexicon: Lexicon
     device: torch.device
     language: Language
@@ -106,6 +107,21 @@ class EncoderChain:
             export_model(network, encoder, out, self.language)
 
         return self._staged("student", ([folder.name for folder in answers.values()], plan.STUDENT), make)
+
+    def finished(self) -> Path:
+        student = self.student()
+
+        def make(out: Path) -> None:
+            rows = stored_splits(self.finishing_rows).of_language(self.language)
+            replayed = random.Random(0).sample(self._questions, min(len(self._questions), plan.REPLAYED))
+            epoch = (rows.written + rows.risk) * plan.FINISHING_REPEATS + replayed
+            network, encoder = trained_encoder(student, self.language, plan.WINDOW, self.device)
+            network.encoder.embeddings.requires_grad_(False)
+            self._fit(network.without_dropout(), encoder, plan.FINISHED, lambda _: epoch, out, self._teacher(student))
+            export_model(network, encoder, out, self.language)
+
+        inputs = student.name, self.finishing_rows.name, plan.FINISHED, plan.FINISHING_REPEATS, plan.REPLAYED
+        return self._staged("finished", inputs, make)
 
     @cached_property
     def _splits(self) -> Splits:

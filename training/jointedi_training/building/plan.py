@@ -27,3 +27,7 @@ ADAPTERS_EMPHASIS = Emphasis(written_share=0.65, risk_repeats=2)
 STUDENT = Recipe(
     "tutor", WINDOW, epochs=3, batch_size=96, learning_rate=2.5e-4, warmup=0.03, averaged=0.25, padded=0.35
 )
+
+# The student learns the finishing rows, and is held to its own answers on a part of the questions.
+FINISHED = Recipe("student", WINDOW, epochs=1, batch_size=64, learning_rate=1e-4, warmup=0.1, averaged=0.4, padded=0.35)
+FINISHING_REPEATS, REPLAYED = 3, 14_000

@@ -10,7 +10,7 @@ from jointedi_core.intents import INTENTS, RISK_AREAS, RISKS
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_training.datasets.corpus import read_corpus, stances_in
 from jointedi_training.datasets.example import UNSURE, Example
-from jointedi_training.datasets.sources import WRITTEN, PublicPost, public_posts
+from jointedi_training.datasets.sources import CORPUS, WRITTEN, PublicPost, public_posts
 from jointedi_training.datasets.spans import LabelledSpan, example_of
 
 NO_RISK = frozenset(INTENTS)
@@ -31,7 +31,8 @@ def written_sentences(language: Language, folder: str = "") -> list[LabelledSpan
 
 def public_sentences(data: Path, folder: str = "") -> Iterator[tuple[PublicPost, LabelledSpan]]:
     posts = public_posts(data)
-    for row in read_corpus(f"{folder}risk-labels.tsv"):
+    name = f"{folder}risk-labels.tsv"
+    for row in read_corpus(name) if (CORPUS / name).exists() else ():
         if post := posts.get(row["post_id"]):
             start, end, stances = int(row["start"]), int(row["end"]), stances_in(row) or NO_RISK
             yield post, LabelledSpan(post.text, start, end, UNSURE, stances=stances, source=post.source)

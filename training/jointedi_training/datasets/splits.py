@@ -94,9 +94,9 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
     return splits
 
 
-def with_corrections(splits: Splits, data: Path | None, lexicon: Lexicon) -> Splits:
+def with_corrections(splits: Splits, data: Path | None, lexicon: Lexicon, folder: str = CORRECTIONS) -> Splits:
     """The corrections are trusted over any teacher, and so is every label of risk."""
-    more = _written_and_risk(data, lexicon, _teachable(data), CORRECTIONS)
+    more = _written_and_risk(data, lexicon, _teachable(data), folder)
     written, risk = ([replace(e, trusted=True) for e in rows] for rows in (more.written, splits.risk + more.risk))
     return replace(splits, written=splits.written + written, risk=risk)
 
