@@ -42,7 +42,9 @@ def test_its_model_and_its_lexicon_give_the_flags_that_it_stored(cli, tmp_path):
     (version,) = {flag["lexicon_version"] for flag in stored.values()}
     result = cli("scan", "posts.jsonl", "--model", "model", "--lexicon-version", version)
     found = {flag["flag_id"]: flag for flag in json_lines(result.stdout)}
-    assert found.keys() == stored.keys(), result.stderr
+    added = [(flag["post_id"], flag["term"], flag["area"]) for name, flag in found.items() if name not in stored]
+    # That model cannot tell risk, so the bundled one does.
+    assert (found.keys() >= stored.keys(), added) == (True, [("4", "(no term)", "self_harm")]), result.stderr
     for name, flag in stored.items():
         # Products in 8 bits differ a little between processors.
         expected = flag | {"source": found[name]["source"], "score": pytest.approx(flag["score"], abs=0.02)}

@@ -78,11 +78,9 @@ def test_calibrating_mends_an_overconfident_model():
     everyday = [f"{float(example.candidate.before):.3f} x" for example in dev if not example.euphemistic][:200]
     lexicon = Lexicon([Entry("x", "en", "death", "dead", "coded", "death")])
     calibrate(scorer, CalibrationRows(dev, [DevPost(text, "en", []) for text in everyday + ["hi"] * 9800]), lexicon)
-    assert (
-        10
-        < len(Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday))
-        <= 10 * FALSE_FLAGS["en"]
-    )
+    false = Detector(scorer, lexicon).detect(Post("1", {"text": text}) for text in everyday)
+    # The threshold is rounded to two digits.
+    assert len(false) == pytest.approx(10 * FALSE_FLAGS["en"], abs=2)
 
 
 def test_the_calibrator_learns_what_a_terms_other_uses_say():
