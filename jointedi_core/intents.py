@@ -18,6 +18,9 @@ RISKS: dict[str, Intent] = {WISH: "self", "acting": "self", "seeking_harm": "see
 # The model chooses one of these, in this order: an intent with no one at risk, or a kind of risk.
 STANCES = (*INTENTS, *RISKS)
 
+# To miss a person at risk costs more than a false flag, so they never need a higher probability than this.
+THRESHOLD_AT_RISK = 0.5
+
 SELF_HARM = "self_harm"
 RISK_AREAS = (SELF_HARM, "eating_disorder")
 # The `term` of a flag whose span is a whole sentence that shows a person at risk.

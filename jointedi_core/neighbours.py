@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from jointedi_core.context import Question
-from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES
+from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, THRESHOLD_AT_RISK
 from jointedi_core.models.calibrator import log_odds_of, probability
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 
@@ -14,7 +14,6 @@ _ASKED_AT_ONCE = 512
 _SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
 # Under this score no window makes a flag. Over the other, with an intent as sure, it has nothing to add.
 _PLAINLY_EVERYDAY, _SURE = 0.02, 0.95
-_LIKELY = 0.5
 _IS_HARMFUL = tuple(stance in (*HARMFUL_INTENTS, *RISKS) for stance in STANCES)
 
 
@@ -58,7 +57,7 @@ def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
     )
     moved = replace(own, senses=tuple(senses), stances=_moved_stances(own.stances, wider.stances))
     # From a person at risk they take nothing.
-    return own if own.risk >= _LIKELY and (moved.risk < own.risk or moved.score < own.score) else moved
+    return own if own.risk >= THRESHOLD_AT_RISK and (moved.risk < own.risk or moved.score < own.score) else moved
 
 
 def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float, ...]:

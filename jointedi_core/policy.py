@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 
 from jointedi_core.categories import CATEGORIES, SEVERITIES, Severity, name_key, parse_category
 from jointedi_core.errors import UsageError
-from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, WISH, Intent, area_at_risk
+from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, THRESHOLD_AT_RISK, WISH, Intent, area_at_risk
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
@@ -19,8 +19,6 @@ from jointedi_core.scorer import Judgement
 from jointedi_core.settings import Settings
 
 Share = Annotated[float, Field(ge=0, le=1)]
-# To miss a person at risk costs more than a false flag, so they never need a higher score than this.
-_THRESHOLD_AT_RISK = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,8 +109,8 @@ class Policy(Settings):
         )
         score = round(judgement.risk, 4) if match.is_sentence else 1.0 if always else score
         area = area_at_risk(entry.area)
-        threshold = self._threshold(area_keys(area), min(judgement.threshold, _THRESHOLD_AT_RISK))
-        at_risk = score >= threshold and (match.is_sentence or judgement.risk >= _THRESHOLD_AT_RISK)
+        threshold = self._threshold(area_keys(area), min(judgement.threshold, THRESHOLD_AT_RISK))
+        at_risk = score >= threshold and (match.is_sentence or judgement.risk >= THRESHOLD_AT_RISK)
         if at_risk or match.is_sentence:
             kinds = {kind: share for kind, share in zip(STANCES, judgement.stances, strict=False) if kind in RISKS}
             intent = RISKS[max(kinds, key=kinds.__getitem__)] if at_risk and kinds else judgement.intent
