@@ -50,7 +50,7 @@ paper-model: .venv/dev.stamp
 	$(BIN)/jointedi eval --section bme --mistakes 0 --model models/paper
 
 docs: .venv/run.stamp
-	$(BIN)/python -m jointedi_cli.reference docs
+	$(BIN)/python -m jointedi.cli.reference docs
 
 fuzz: .venv/run.stamp
 	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris

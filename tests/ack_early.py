@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from jointedi.cli.main import main
 from jointedi_agents.stream.agent import Agent
 from jointedi_agents.stream.faust_overrides import acknowledge
-from jointedi_cli.main import main
 
 
 async def _acknowledge_first(self: Agent, stream: Any, events: list[Any]) -> None:

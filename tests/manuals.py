@@ -10,8 +10,8 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from jointedi.cli.main import app
 from jointedi_bench.cluster import clean_environment
-from jointedi_cli.main import app
 
 _BLOCK = re.compile(r"(<!-- not run: .* -->\n)?```(\w*) ?(.*)\n((?:.*\n)*?)```")
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from jointedi_agents.observe import metrics
+from jointedi.cli.catalogue import all_keys
+from jointedi_agents.service import metrics
 from jointedi_bench.drills.deploy_check.names import unknown_names
-from jointedi_cli.catalogue import all_keys
 
 ROOT = Path(__file__).parents[1]
 DEPLOY = ROOT / "deploy"

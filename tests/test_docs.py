@@ -7,7 +7,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from jointedi_cli.reference import generated_pages
+from jointedi.cli.reference import generated_pages
 from tests.doubles import flag_of
 from tests.manuals import blocks_of, commands_not_run, has_real_options, run_examples
 

@@ -6,11 +6,11 @@ from functools import partial
 import pytest
 import torch
 
-from jointedi_agents.cache.settings import CacheSettings
-from jointedi_agents.scorers import open_model, with_cache
-from jointedi_agents.worker.client import RemoteScorer
-from jointedi_agents.worker.pool import WorkerPool
-from jointedi_agents.worker.settings import RemoteSettings
+from jointedi_agents.judging.cache.settings import CacheSettings
+from jointedi_agents.judging.remote.client import RemoteScorer
+from jointedi_agents.judging.remote.pool import WorkerPool
+from jointedi_agents.judging.remote.settings import RemoteSettings
+from jointedi_agents.judging.scorers import open_model, with_cache
 from jointedi_bench.cluster import JOINTEDI, clean_environment
 from jointedi_bench.drills.redis_server import RedisServer
 from jointedi_bench.process import Process, free_port

@@ -20,7 +20,7 @@ from jointedi_agents.kafka.settings import KafkaSettings, NewTopicSettings, Topi
 from jointedi_agents.kafka.topics import create_topics, lag
 from jointedi_bench.process import LOOPBACK, Process, free_port
 
-JOINTEDI = (sys.executable, "-m", "jointedi_cli")
+JOINTEDI = (sys.executable, "-m", "jointedi.cli")
 
 
 def clean_environment(**settings: object) -> dict[str, str]:

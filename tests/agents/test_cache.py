@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 import redis
 
-from jointedi_agents.cache.memory_store import MemoryStore
-from jointedi_agents.cache.redis_store import RedisStore
-from jointedi_agents.cache.scorer import CachedScorer
-from jointedi_agents.cache.settings import CacheSettings
+from jointedi_agents.judging.cache.memory_store import MemoryStore
+from jointedi_agents.judging.cache.redis_store import RedisStore
+from jointedi_agents.judging.cache.scorer import CachedScorer
+from jointedi_agents.judging.cache.settings import CacheSettings
 from jointedi_bench.drills.redis_server import redis_cluster
 from jointedi_core.errors import JointEDIError
 from jointedi_core.scorer import Candidate

@@ -18,7 +18,7 @@ from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import as_messages
 from jointedi_agents.kafka.sending import send_all
 from jointedi_agents.kafka.topics import partitions_of
-from jointedi_agents.retrying import Stopped
+from jointedi_agents.service.retrying import Stopped
 from jointedi_bench.cluster import json_lines, scrape
 from jointedi_bench.process import free_port
 from jointedi_core.errors import Unavailable

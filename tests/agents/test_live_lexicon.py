@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from jointedi_agents.live_lexicon import LiveLexicon
+from jointedi_agents.judging.live_lexicon import LiveLexicon
 from jointedi_core.settings import LexiconSettings
 
 HEADER = "term,category,meaning\n"

@@ -3,7 +3,7 @@ import sys
 
 ENDS_WHILE_LOADING = """
 import sys, threading
-from jointedi_agents import live_model
+from jointedi_agents.judging import live_model
 from jointedi_core.settings import ModelSettings
 
 model = live_model.LiveModel(ModelSettings(state_dir=sys.argv[1], device="cpu"))

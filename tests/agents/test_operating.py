@@ -7,7 +7,7 @@ import urllib.request
 from kafka.admin import ConfigResource, ConfigResourceType
 
 from jointedi_agents.kafka.connection import admin_client
-from jointedi_agents.observe.probes import Health
+from jointedi_agents.service.probes import Health
 from jointedi_bench.cluster import scrape
 from jointedi_bench.drills.faults.audit import read_topic
 from jointedi_bench.process import free_port

@@ -81,7 +81,7 @@ def test_heavy_records_are_left_for_the_other_lane():
 def test_the_process_ends_even_if_it_cannot_say_why():
     program = """
 import sys
-from jointedi_agents.logs import configure_logs, end_process
+from jointedi_agents.service.logs import configure_logs, end_process
 configure_logs()
 sys.stderr.close()
 try:

@@ -11,8 +11,8 @@ from confluent_kafka.schema_registry.protobuf import ProtobufSerializer
 from confluent_kafka.serialization import MessageField, SerializationContext
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, text_format, timestamp_pb2
 
-from jointedi_agents.schema_registry import RegistryDecoder
-from jointedi_agents.settings import RegistrySettings
+from jointedi_agents.kafka.schema_registry import RegistryDecoder
+from jointedi_agents.service.settings import RegistrySettings
 from jointedi_bench.cluster import json_lines
 from jointedi_bench.drills.faults.audit import read_topic
 from jointedi_core.errors import Unavailable

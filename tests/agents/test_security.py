@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from jointedi_agents.cache.redis_store import RedisStore
-from jointedi_agents.cache.settings import CacheSettings
-from jointedi_agents.worker.client import RemoteScorer
-from jointedi_agents.worker.settings import RemoteSettings
+from jointedi_agents.judging.cache.redis_store import RedisStore
+from jointedi_agents.judging.cache.settings import CacheSettings
+from jointedi_agents.judging.remote.client import RemoteScorer
+from jointedi_agents.judging.remote.settings import RemoteSettings
 from jointedi_bench.drills.redis_server import RedisServer
 from jointedi_bench.process import free_port
 from jointedi_core.errors import JointEDIError, ScorerUnavailable

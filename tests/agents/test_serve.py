@@ -11,11 +11,11 @@ import pytest
 from aiohttp import ClientPayloadError
 from aiohttp.test_utils import TestClient, TestServer
 
-from jointedi_agents.check.checker import Checker
-from jointedi_agents.check.diagnosis import diagnose_serve
-from jointedi_agents.check.protocol import openapi_document
-from jointedi_agents.check.server import CheckServer
-from jointedi_agents.check.settings import ServeCallerSettings, ServeSettings
+from jointedi_agents.serve.checker import Checker
+from jointedi_agents.serve.diagnosis import diagnose_serve
+from jointedi_agents.serve.protocol import openapi_document
+from jointedi_agents.serve.server import CheckServer
+from jointedi_agents.serve.settings import ServeCallerSettings, ServeSettings
 from jointedi_bench.cluster import JOINTEDI, clean_environment, json_lines
 from jointedi_bench.process import Process, free_port
 from jointedi_core.detector import Detector
@@ -141,7 +141,7 @@ def assert_cut_off_after(meanwhile):
 
 
 def test_a_caller_who_does_not_read_gives_way_to_one_who_does(monkeypatch):
-    monkeypatch.setattr("jointedi_agents.check.delivery.CHECK_UNREAD_BYTES", 20 * 2**20)
+    monkeypatch.setattr("jointedi_agents.serve.delivery.CHECK_UNREAD_BYTES", 20 * 2**20)
 
     async def another_reads(ask):
         assert len((await (await ask()).json())["flags"]) == 900
@@ -150,7 +150,7 @@ def test_a_caller_who_does_not_read_gives_way_to_one_who_does(monkeypatch):
 
 
 def test_a_caller_who_does_not_read_is_cut_off_in_time(monkeypatch):
-    monkeypatch.setattr("jointedi_agents.check.delivery.CHECK_ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr("jointedi_agents.serve.delivery.CHECK_ANSWER_SECONDS", 0.1)
     assert_cut_off_after(lambda _: asyncio.sleep(0.3))
 
 
@@ -190,7 +190,7 @@ def test_heavy_requests_hold_up_no_light_one_and_one_too_many_is_refused_at_once
 
 
 def test_one_light_request_too_many_is_refused_at_once(monkeypatch):
-    monkeypatch.setattr("jointedi_agents.check.server.CHECK_LIGHT_AT_ONCE", places := CHECK_LIGHT_AT_ONCE // 16)
+    monkeypatch.setattr("jointedi_agents.serve.server.CHECK_LIGHT_AT_ONCE", places := CHECK_LIGHT_AT_ONCE // 16)
     scorer = HeldScorer()
 
     async def scenario(ask):
@@ -226,7 +226,7 @@ def running(tmp_path_factory):
 
 
 def test_it_gives_exactly_the_flags_of_scan(running, cli):
-    samples = json_lines((Path(__file__).parents[2] / "jointedi_cli/sample_posts.jsonl").read_bytes())
+    samples = json_lines((Path(__file__).parents[2] / "jointedi/cli/sample_posts.jsonl").read_bytes())
     records = [{"text": "selling w33d, dm me"}, *samples, *(record for life in LIVES.values() for record in life)]
     scanned = json_lines(cli("scan", stdin="\n".join(map(json.dumps, records))).stdout)
     assert len(scanned) > 20

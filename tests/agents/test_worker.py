@@ -8,12 +8,12 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from jointedi_agents.serving import check_exposure
+from jointedi_agents.judging.remote.client import ModelCrash, RemoteScorer
+from jointedi_agents.judging.remote.pool import WorkerPool
+from jointedi_agents.judging.remote.settings import RemoteSettings, WorkerSettings
+from jointedi_agents.service.serving import check_exposure
 from jointedi_agents.worker.batcher import Batcher
-from jointedi_agents.worker.client import ModelCrash, RemoteScorer
-from jointedi_agents.worker.pool import WorkerPool
 from jointedi_agents.worker.server import create_app
-from jointedi_agents.worker.settings import RemoteSettings, WorkerSettings
 from jointedi_bench.process import free_port
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.limits import WORKER_REQUEST_BYTES, WORKER_REQUEST_CANDIDATES

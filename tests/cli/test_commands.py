@@ -125,7 +125,7 @@ def test_a_mistake_gets_one_line(cli, tmp_path, arguments, cause):
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("jointedi_cli.main", {"torch", "onnxruntime", "tokenizers", "numpy", "faust", "kafka", "redis"}),
+        ("jointedi.cli.main", {"torch", "onnxruntime", "tokenizers", "numpy", "faust", "kafka", "redis"}),
         (
             "jointedi_agents.stream.app, jointedi_core.models.compact.onnx_runner, jointedi_core.models.compact.scorer",
             {"torch", "transformers"},

@@ -3,7 +3,7 @@
 import pandas
 import pytest
 
-from jointedi_cli.post_files import PostSource
+from jointedi.cli.post_files import PostSource
 from jointedi_core.errors import JointEDIError
 from jointedi_core.settings import EncodingSettings, MappingSettings
 

@@ -14,11 +14,11 @@ from threading import Thread, Timer
 import pandas
 import pytest
 
+from jointedi.cli.commands.feedback import ExportSettings, export
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.review.desk import Desk
 from jointedi_agents.review.rules import Rule, read_rules
 from jointedi_bench.cluster import json_lines
-from jointedi_cli.commands.feedback import ExportSettings, export
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.records import Erasure

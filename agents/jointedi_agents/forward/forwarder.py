@@ -8,10 +8,10 @@ from typing import TypeGuard
 from jointedi_agents.forward.ledger import Ledger
 from jointedi_agents.forward.settings import ForwardSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Notice, Refused, Sink
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import FORWARDED
-from jointedi_agents.observe.probes import HEALTH
-from jointedi_agents.retrying import wait_out
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import FORWARDED
+from jointedi_agents.service.probes import HEALTH
+from jointedi_agents.service.retrying import wait_out
 from jointedi_core.errors import Unavailable
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.flag import Flag

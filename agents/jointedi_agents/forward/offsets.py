@@ -7,7 +7,7 @@ from typing import Any
 from kafka.errors import KafkaError
 from kafka.structs import OffsetAndMetadata
 
-from jointedi_agents.logs import log
+from jointedi_agents.service.logs import log
 
 _COMMIT_MS = 2_000
 # Past this, every second mark is dropped, which only makes commits coarser.

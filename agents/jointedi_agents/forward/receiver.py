@@ -12,7 +12,7 @@ import orjson
 
 from jointedi_agents.forward.settings import SinkSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused
-from jointedi_agents.tls import refuse_cleartext, tls_context, why_no_answer
+from jointedi_agents.service.tls import refuse_cleartext, tls_context, why_no_answer
 from jointedi_core.errors import JointEDIError, Unavailable, UsageError
 
 # For the status and headers, and again for the body.

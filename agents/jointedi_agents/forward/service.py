@@ -26,10 +26,10 @@ from jointedi_agents.kafka.following import assign_flag_topics, for_ever
 from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import lag, start_new_group_at_end
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import FORWARD_LAG, REFUSED, UNDELIVERED_AT_RISK
-from jointedi_agents.observe.probes import HEALTH
-from jointedi_agents.retrying import Stopped, keep_running
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import FORWARD_LAG, REFUSED, UNDELIVERED_AT_RISK
+from jointedi_agents.service.probes import HEALTH
+from jointedi_agents.service.retrying import Stopped, keep_running
 from jointedi_core.errors import JointEDIError, UsageError
 from jointedi_core.inputs.reader import PostReader
 

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import AliasChoices, Field
 
 from jointedi_agents.kafka.settings import TopicName
-from jointedi_agents.settings import URL, CleartextSettings, Token
+from jointedi_agents.service.settings import URL, CleartextSettings, Token
 from jointedi_core.errors import UsageError
 from jointedi_core.settings import StateSettings
 

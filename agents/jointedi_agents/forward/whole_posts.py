@@ -5,7 +5,7 @@ from collections.abc import Callable
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.past_posts import NoSuchPost, post_behind
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.logs import log
+from jointedi_agents.service.logs import log
 from jointedi_core.errors import JointEDIError, Unavailable
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.reader import PostReader

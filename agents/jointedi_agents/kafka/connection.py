@@ -10,7 +10,7 @@ from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka import errors as kafka_errors
 
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.tls import tls_context
+from jointedi_agents.service.tls import tls_context
 from jointedi_core.errors import JointEDIError
 
 # Event Hubs drops a connection that is idle for 240 s, without telling the client.

@@ -9,7 +9,7 @@ from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.sending import Message
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
-from jointedi_agents.retrying import keep_running
+from jointedi_agents.service.retrying import keep_running
 from jointedi_core.batches import batches_by_size
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure, Feedback

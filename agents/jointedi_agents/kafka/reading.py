@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Protocol
 
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import UNREADABLE
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import UNREADABLE
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.inputs.reader import PostReader, Reading
 from jointedi_core.records import Record, read_record

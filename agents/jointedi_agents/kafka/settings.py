@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
 
-from jointedi_agents.settings import URL, CleartextSettings
+from jointedi_agents.service.settings import URL, CleartextSettings
 from jointedi_core.categories import slug
 from jointedi_core.limits import RECORD_BYTES
 from jointedi_core.settings import Settings

@@ -12,8 +12,8 @@ from kafka.net.sasl.oauth import AbstractTokenProvider
 from pydantic import BaseModel, Field, ValidationError
 
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.logs import log
-from jointedi_agents.tls import refuse_cleartext, tls_context
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.tls import refuse_cleartext, tls_context
 from jointedi_core.errors import JointEDIError, Unavailable
 
 _TOKEN = "[!-~]+"

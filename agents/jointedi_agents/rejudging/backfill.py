@@ -11,12 +11,13 @@ from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.following import assign_flag_topics
 from jointedi_agents.kafka.outgoing import flag_record
 from jointedi_agents.kafka.reading import our_records
+from jointedi_agents.kafka.seeking import Progress, records_up_to
 from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.rejudging.judging import judge_into
 from jointedi_agents.rejudging.ledger import Ledger, temporary_ledger
 from jointedi_agents.rejudging.snapshot import feedback_snapshot, require_feedback
-from jointedi_agents.rejudging.stretch import Progress, Stretch, records_up_to
+from jointedi_agents.rejudging.stretch import Stretch
 from jointedi_core.batches import batches_by_size
 from jointedi_core.detector import Detector
 from jointedi_core.errors import ScorerUnavailable, UsageError

@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 from threading import Thread, main_thread
 
-from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.logs import describe, log
+from jointedi_agents.judging.live_pipeline import JudgingSettings
+from jointedi_agents.service.logs import describe, log
 from jointedi_core.adjusting.adjuster import Adjuster
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.database import Database

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from threading import main_thread
 
+from jointedi_agents.judging.live_pipeline import JudgingSettings
+from jointedi_agents.judging.scorers import open_model
+from jointedi_agents.kafka.post_reader import open_reader
 from jointedi_agents.kafka.settings import KafkaSettings, NewTopicSettings, TopicSettings
 from jointedi_agents.kafka.topics import create_topics, output_topics
-from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.logs import configure_logs, describe
-from jointedi_agents.readers import open_reader
 from jointedi_agents.rejudging.backfill import Backfill, TermPipeline, terms_named
 from jointedi_agents.rejudging.settings import StretchSettings
 from jointedi_agents.rejudging.stretch import Stretch
-from jointedi_agents.scorers import open_model
-from jointedi_agents.settings import RegistrySettings
+from jointedi_agents.service.logs import configure_logs, describe
+from jointedi_agents.service.settings import RegistrySettings
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.database import Database

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
 
-from jointedi_agents.observe.metrics import VERDICTS
 from jointedi_agents.review.accounts import Moderator
 from jointedi_agents.review.flags import FlagStore, verdict_fields
 from jointedi_agents.review.outbox import Outbox
@@ -13,6 +12,7 @@ from jointedi_agents.review.post_decisions import Occasion, PostDecisions
 from jointedi_agents.review.queue import Queue
 from jointedi_agents.review.refusals import Forbidden, Refused
 from jointedi_agents.review.requests import Change, Correction, Decision, Miss, Undo
+from jointedi_agents.service.metrics import VERDICTS
 from jointedi_core.context import context_bounds
 from jointedi_core.feedback.history import span_key
 from jointedi_core.feedback.records import Answer, Feedback

@@ -7,10 +7,10 @@ from typing import Any
 import orjson
 from pydantic import ValidationError
 
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import UNREADABLE
 from jointedi_agents.review.grouping import Grouping
 from jointedi_agents.review.outbox import Outbox
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import UNREADABLE
 from jointedi_core.batches import batches_by_size
 from jointedi_core.errors import first_mistake
 from jointedi_core.feedback.history import span_key

@@ -2,8 +2,8 @@
 
 import time
 
-from jointedi_agents.observe.metrics import OLDEST_CASE, UNSENT_VERDICTS, WAITING
 from jointedi_agents.review.desk import Desk
+from jointedi_agents.service.metrics import OLDEST_CASE, UNSENT_VERDICTS, WAITING
 
 
 def report_waiting(desk: Desk) -> None:

@@ -4,8 +4,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from jointedi_agents.review.settings import ReviewSettings
-from jointedi_agents.serving import refusal
-from jointedi_agents.tls import is_loopback
+from jointedi_agents.service.serving import refusal
+from jointedi_agents.service.tls import is_loopback
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "

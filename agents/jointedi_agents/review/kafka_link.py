@@ -11,11 +11,11 @@ from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.sending import send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import existing_topics, partitions_of, require_topic
-from jointedi_agents.logs import log
-from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.desk import Desk
 from jointedi_agents.review.outbox import Outbox
 from jointedi_agents.review.post_decisions import PostDecisions
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.retrying import keep_running
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Feedback

@@ -17,7 +17,7 @@ from jointedi_agents.review.posts_topic import READERS_AT_ONCE
 from jointedi_agents.review.refusals import Forbidden, NotSignedIn, Refused
 from jointedi_agents.review.requests import FromTab, SignIn, SignOut
 from jointedi_agents.review.settings import ReviewSettings
-from jointedi_agents.serving import refusal
+from jointedi_agents.service.serving import refusal
 from jointedi_core.errors import JointEDIError, first_mistake
 from jointedi_core.limits import REVIEW_REQUEST_BYTES
 

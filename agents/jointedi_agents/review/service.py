@@ -6,12 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from jointedi_agents.judging.live_pipeline import JudgingSettings
+from jointedi_agents.judging.scorers import open_model
+from jointedi_agents.kafka.post_reader import open_reader
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
-from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.observe.metrics import PROPOSED_TERMS
-from jointedi_agents.observe.probes import HEALTH
-from jointedi_agents.readers import open_reader
-from jointedi_agents.retrying import keep_running
 from jointedi_agents.review.accounts import Accounts
 from jointedi_agents.review.adjusting import keep_adjusting
 from jointedi_agents.review.api import Api
@@ -25,10 +23,12 @@ from jointedi_agents.review.rules import read_rules
 from jointedi_agents.review.server import create_app
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.review.terms import Terms
-from jointedi_agents.scorers import open_model
-from jointedi_agents.serving import check_exposure, serve
-from jointedi_agents.settings import RegistrySettings
-from jointedi_agents.tls import refuse_cleartext
+from jointedi_agents.service.metrics import PROPOSED_TERMS
+from jointedi_agents.service.probes import HEALTH
+from jointedi_agents.service.retrying import keep_running
+from jointedi_agents.service.serving import check_exposure, serve
+from jointedi_agents.service.settings import RegistrySettings
+from jointedi_agents.service.tls import refuse_cleartext
 from jointedi_agents.watch.findings import FindingsFile
 from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.store import open_store

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, IPvAnyNetwork, model_validator
 
-from jointedi_agents.settings import CleartextSettings, Listener, Token, host_field, port_field
+from jointedi_agents.service.settings import CleartextSettings, Listener, Token, host_field, port_field
 from jointedi_core.settings import Settings
 
 

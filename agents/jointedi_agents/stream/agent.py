@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any
 
 from jointedi_agents.kafka.reading import Incoming
-from jointedi_agents.logs import describe, end_process
-from jointedi_agents.observe import metrics
-from jointedi_agents.observe.probes import HEALTH, STALL_SECONDS
-from jointedi_agents.retrying import patiently
+from jointedi_agents.service import metrics
+from jointedi_agents.service.logs import describe, end_process
+from jointedi_agents.service.probes import HEALTH, STALL_SECONDS
+from jointedi_agents.service.retrying import patiently
 from jointedi_agents.stream.faust_overrides import abandon, acknowledge, is_given_up
 from jointedi_agents.stream.judging import BatchJudge
 from jointedi_agents.stream.publishing import Publisher

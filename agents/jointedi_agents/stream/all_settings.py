@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from jointedi_agents.judging.live_pipeline import JudgingSettings
 from jointedi_agents.kafka.settings import GroupSettings, KafkaSettings, NewTopicSettings, StartSettings, TopicSettings
-from jointedi_agents.live_pipeline import JudgingSettings
-from jointedi_agents.settings import MetricsSettings, RegistrySettings
+from jointedi_agents.service.settings import MetricsSettings, RegistrySettings
 from jointedi_agents.stream.settings import BatchSettings, SampleSettings
 from jointedi_core.settings import MappingSettings
 

@@ -6,16 +6,16 @@ from typing import Any, NoReturn
 
 import faust
 
+from jointedi_agents.judging.live_lexicon import LiveLexicon
+from jointedi_agents.judging.live_pipeline import LivePipeline, favour_short_waits
 from jointedi_agents.kafka.connection import CLIENT_ID, IDLE_MS
 from jointedi_agents.kafka.groups import refuse_default_topics_for_a_trial
+from jointedi_agents.kafka.lag import report_lag
+from jointedi_agents.kafka.post_reader import open_reader
 from jointedi_agents.kafka.rights import require_right
 from jointedi_agents.kafka.topics import create_topics, output_topics, require_topic, start_new_group_at_end
-from jointedi_agents.live_lexicon import LiveLexicon
-from jointedi_agents.live_pipeline import LivePipeline, favour_short_waits
-from jointedi_agents.logs import describe, end_process, log
-from jointedi_agents.observe.lag import report_lag
-from jointedi_agents.observe.probes import HEALTH, serve_probes
-from jointedi_agents.readers import open_reader
+from jointedi_agents.service.logs import describe, end_process, log
+from jointedi_agents.service.probes import HEALTH, serve_probes
 from jointedi_agents.stream.agent import Agent
 from jointedi_agents.stream.all_settings import StreamSettings
 from jointedi_agents.stream.credentials import faust_credentials

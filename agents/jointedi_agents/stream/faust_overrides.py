@@ -15,7 +15,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from jointedi_agents.kafka.rights import NoRight
-from jointedi_agents.logs import end_process, log
+from jointedi_agents.service.logs import end_process, log
 from jointedi_core.batches import batches_by_size
 
 # Fetching waits while this much is fetched and not yet judged.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from jointedi_agents.kafka.canary import KEY_PREFIX
 from jointedi_agents.kafka.reading import Incoming, read_post
-from jointedi_agents.logs import log
-from jointedi_agents.observe.canary import KEY_PREFIX
+from jointedi_agents.service.logs import log
 from jointedi_agents.stream.routing import Delivery, Router
 from jointedi_agents.stream.slices import SlicedScorer
 from jointedi_core.inputs.reader import PostReader, no_text_message

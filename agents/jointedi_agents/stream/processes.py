@@ -8,7 +8,7 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from threading import Thread
 
-from jointedi_agents.logs import configure_logs
+from jointedi_agents.service.logs import configure_logs
 from jointedi_agents.stream.all_settings import StreamSettings
 from jointedi_core.errors import JointEDIError
 

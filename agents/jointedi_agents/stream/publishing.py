@@ -8,8 +8,8 @@ from aiokafka import errors
 from faust.exceptions import ProducerSendError
 
 from jointedi_agents.kafka.rights import NoRight
-from jointedi_agents.logs import log
-from jointedi_agents.retrying import patiently
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.retrying import patiently
 from jointedi_agents.stream.routing import Delivery
 from jointedi_core.batches import batches_within
 from jointedi_core.errors import JointEDIError, Unavailable

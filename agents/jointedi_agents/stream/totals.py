@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import product
 
-from jointedi_agents.cache.scorer import CachedScorer
-from jointedi_agents.logs import log
-from jointedi_agents.observe import metrics
+from jointedi_agents.judging.cache.scorer import CachedScorer
+from jointedi_agents.service import metrics
+from jointedi_agents.service.logs import log
 from jointedi_core.categories import CATEGORIES, SEVERITIES
 from jointedi_core.intents import RISK_AREAS
 from jointedi_core.outcome import Outcome, Tally

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from jointedi_agents.kafka.canary import KEY_PREFIX
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import Take
 from jointedi_agents.kafka.reading import read_post
+from jointedi_agents.kafka.seeking import Progress, records_up_to, seek_to_time
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
-from jointedi_agents.observe.canary import KEY_PREFIX
-from jointedi_agents.rejudging.stretch import Progress, records_up_to, seek_to_time
 from jointedi_core.feedback.records import Erasure, Feedback
 from jointedi_core.inputs.reader import PostReader
 from jointedi_core.post import Event

@@ -4,17 +4,17 @@ import time
 from threading import Event
 from typing import Any
 
+from jointedi_agents.judging.live_pipeline import JudgingSettings, LivePipeline
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import catch_up, follow_feedback
 from jointedi_agents.kafka.following import for_ever
+from jointedi_agents.kafka.seeking import seek_to_time
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
-from jointedi_agents.live_pipeline import JudgingSettings, LivePipeline
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import WATCH_LOOKED, WATCH_RECORDS
-from jointedi_agents.observe.probes import HEALTH
-from jointedi_agents.rejudging.stretch import seek_to_time
-from jointedi_agents.retrying import wait_out
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import WATCH_LOOKED, WATCH_RECORDS
+from jointedi_agents.service.probes import HEALTH
+from jointedi_agents.service.retrying import wait_out
 from jointedi_agents.watch.lookout import Lookout
 from jointedi_agents.watch.posts import erasures_to, events_of
 from jointedi_agents.watch.settings import WatchSettings

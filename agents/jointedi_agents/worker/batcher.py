@@ -6,8 +6,8 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from jointedi_agents.observe import metrics
-from jointedi_agents.observe.probes import HEALTH
+from jointedi_agents.service import metrics
+from jointedi_agents.service.probes import HEALTH
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.limits import WORKER_QUEUE_CANDIDATES
 from jointedi_core.scorer import Candidate, Judgement, Scorer

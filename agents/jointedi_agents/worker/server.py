@@ -7,11 +7,11 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from jointedi_agents.logs import describe, end_process, log
-from jointedi_agents.serving import is_authorised, refusal
+from jointedi_agents.judging.remote.protocol import MODEL_CRASHED, MODEL_PATH, SCORE_PATH, ScoreRequest, ScoreResponse
+from jointedi_agents.judging.remote.settings import WorkerSettings
+from jointedi_agents.service.logs import describe, end_process, log
+from jointedi_agents.service.serving import is_authorised, refusal
 from jointedi_agents.worker.batcher import Batcher
-from jointedi_agents.worker.protocol import MODEL_CRASHED, MODEL_PATH, SCORE_PATH, ScoreRequest, ScoreResponse
-from jointedi_agents.worker.settings import WorkerSettings
 from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.limits import WORKER_REQUEST_BYTES
 from jointedi_core.scorer import Scorer, check_model

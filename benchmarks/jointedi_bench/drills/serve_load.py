@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 import orjson
 
-from jointedi_agents.check.protocol import CHECK_PATH
+from jointedi_agents.serve.protocol import CHECK_PATH
 from jointedi_bench.cluster import JOINTEDI, clean_environment, peak_megabytes
 from jointedi_bench.drills.checks import Check, Checks, run_checks
 from jointedi_bench.process import LOOPBACK, Process, free_port

@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine, Iterator, Sequence
 from itertools import cycle
 from typing import TypeVar
 
-from jointedi_agents.check.protocol import CHECK_PATH
+from jointedi_agents.serve.protocol import CHECK_PATH
 from jointedi_bench.process import LOOPBACK, free_port
 from jointedi_bench.speed.figures import Figures, milliseconds
 from jointedi_bench.speed.stage import Stage

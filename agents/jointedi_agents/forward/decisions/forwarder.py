@@ -7,9 +7,9 @@ from typing import Protocol, runtime_checkable
 from jointedi_agents.forward.decisions.ledger import DecisionLedger
 from jointedi_agents.forward.forwarder import DOUBT_SECONDS
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused, Sink
-from jointedi_agents.logs import log
-from jointedi_agents.observe.metrics import FORWARDED
-from jointedi_agents.retrying import wait_out
+from jointedi_agents.service.logs import log
+from jointedi_agents.service.metrics import FORWARDED
+from jointedi_agents.service.retrying import wait_out
 from jointedi_core.errors import Unavailable
 from jointedi_core.feedback.post_decision import PostDecision
 

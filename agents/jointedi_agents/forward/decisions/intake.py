@@ -13,7 +13,7 @@ from jointedi_agents.kafka.following import assign_topics, for_ever
 from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import require_topic, start_new_group_at_end
-from jointedi_agents.retrying import keep_running
+from jointedi_agents.service.retrying import keep_running
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure, Feedback
 

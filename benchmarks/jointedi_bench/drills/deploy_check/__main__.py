@@ -16,7 +16,7 @@ from jointedi_bench.drills.deploy_check.rehearsal import Rehearsal
 def checks(folder: Path) -> Checks:
     deploy = Path("deploy").resolve()
     # The command line lies above this package, so it is asked and not imported.
-    settings = output_of(JOINTEDI[0], "-c", "from jointedi_cli.catalogue import all_keys; print(*all_keys())")
+    settings = output_of(JOINTEDI[0], "-c", "from jointedi.cli.catalogue import all_keys; print(*all_keys())")
     unknown = unknown_names(deploy, settings.split())
     yield not unknown, f"deploy/ names {', '.join(unknown) or 'no metric or setting'} that the code lacks"
     yield from check_compose(services := compose_services(deploy))

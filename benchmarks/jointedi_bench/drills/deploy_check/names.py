@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from jointedi_agents.observe.metrics import metric_names
+from jointedi_agents.service.metrics import metric_names
 
 # Not the actions that Osprey is sent.
 _METRIC = re.compile(r"\bjointedi_(?!flag_)[a-z_]+\b")

@@ -13,13 +13,13 @@ from typing import Any
 import httpx
 import yaml
 
-from jointedi_agents.check.settings import ServeSettings
 from jointedi_agents.forward.settings import SinkSettings
+from jointedi_agents.judging.remote.settings import WorkerSettings
 from jointedi_agents.kafka.settings import KafkaSettings, NewTopicSettings
 from jointedi_agents.kafka.topics import create_topics
 from jointedi_agents.review.settings import ReviewSettings
-from jointedi_agents.serving import check_exposure
-from jointedi_agents.worker.settings import WorkerSettings
+from jointedi_agents.serve.settings import ServeSettings
+from jointedi_agents.service.serving import check_exposure
 from jointedi_bench.cluster import clean_environment
 from jointedi_bench.drills.apache_kafka import ApacheKafka
 from jointedi_bench.drills.checks import Check

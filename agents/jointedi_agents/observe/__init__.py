@@ -1,1 +1,0 @@
-"""Metrics, probes, the canary and the doctor."""

@@ -1,0 +1,1 @@
+"""The demo and the doctor, which each reach several services."""

@@ -1,0 +1,1 @@
+"""The `jointedi` command: one thin file per command."""
