@@ -47,6 +47,9 @@ class Question(NamedTuple):
     typed_as: str = ""
     listed_as: str = ""
     asks_risk: bool = False
+    area: str = ""
+    severity: str = ""
+    in_full: bool = False
 
     def in_sentence(self) -> Candidate:
         """Without a closing full stop, which must not change the answer."""
@@ -72,6 +75,9 @@ class Question(NamedTuple):
             typed_as=self.typed_as,
             listed_as=self.listed_as,
             asks_risk=self.asks_risk,
+            area=self.area,
+            severity=self.severity,
+            in_full=self.in_full,
         )
 
 

@@ -30,6 +30,15 @@ class Candidate:
     listed_as: str = ""
     # `term` is a whole sentence, and only the stances are asked for.
     asks_risk: bool = False
+    # Of the term's first entry in the lexicon.
+    area: str = ""
+    severity: str = ""
+    # The first stage may not settle it: its intent is needed whatever its score, or a person may be at risk.
+    in_full: bool = False
+
+    def unlisted(self) -> "Candidate":
+        """Only what a network reads: nothing that the lexicon says of the term."""
+        return Candidate(self.before, self.term, self.after, self.language, (), self.typed_as, "", self.asks_risk)
 
     @property
     def standard(self) -> Standard:

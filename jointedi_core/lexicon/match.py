@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from jointedi_core.context import Question
-from jointedi_core.intents import NO_TERM, SELF_HARM
+from jointedi_core.intents import NO_TERM, RISK_AREAS, SELF_HARM
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.text.characters import legible
 
@@ -55,4 +55,16 @@ class Match:
             return Question(text, self.start, self.end, asks_risk=True)
         meanings = tuple(entry.meaning for entry in self.entries)
         typed_as = " ".join(legible(text[self.start : self.end]).split()) if self.by_sound else ""
-        return Question(text, self.start, self.end, meanings, self.restored, typed_as, self.entries[0].term)
+        first, in_full = self.entries[0], any(entry.always or entry.area in RISK_AREAS for entry in self.entries)
+        return Question(
+            text,
+            self.start,
+            self.end,
+            meanings,
+            self.restored,
+            typed_as,
+            listed_as=first.term,
+            area=first.area,
+            severity=first.severity,
+            in_full=in_full,
+        )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
@@ -121,7 +121,7 @@ def answer_each_once(scorer: CompactScorer) -> None:
     run, known = scorer.use_outputs, dict[Candidate, Logits]()
 
     def remembered(candidates: Sequence[Candidate]) -> Logits:
-        uses = [replace(candidate, meanings=(), listed_as="") for candidate in candidates]
+        uses = [candidate.unlisted() for candidate in candidates]
         if new := [use for use in dict.fromkeys(uses) if use not in known]:
             known.update(zip(new, run(new), strict=True))
         return np.stack([known[use] for use in uses])

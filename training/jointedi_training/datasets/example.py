@@ -46,4 +46,6 @@ class Example:
     def without_meanings(self) -> Self:
         """As `classify` asks, for which a plain name is no euphemism."""
         label = LITERAL if self.plain and self.euphemistic else self.label
-        return replace(self.changed(meanings=(), listed_as=""), label=label)
+        return replace(
+            self, candidate=self.candidate.unlisted(), window=self.window and self.window.unlisted(), label=label
+        )
