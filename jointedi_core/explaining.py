@@ -1,6 +1,6 @@
 """Why a text was or was not flagged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from jointedi_core.adjusting.adjustment import Adjustment, Shift, shifted
@@ -59,8 +59,8 @@ def _explained(
     post, field, match = occurrence.post, occurrence.field, occurrence.match
     entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
     flag = decision if decision and decision.flagged else None
-    if adjustment and judgement and (shift := adjustment.shift_for(occurrence.candidate, judgement)):
-        reason += f"; {_what_verdicts_changed(shift, judgement.score)}"
+    if adjustment and judgement and (shifts := adjustment.shifts_for(occurrence.candidate, judgement)):
+        reason += f"; {_what_verdicts_changed(shifts, judgement.score)}"
     if flag and judgement:
         reason += f"; priority {flag.priority:.2f}, {_why_that_priority(detector.policy, flag, judgement)}"
     if match.restored:
@@ -85,12 +85,11 @@ def _explained(
     )
 
 
-def _what_verdicts_changed(shift: Shift, score: float) -> str:
-    way = "raised" if shift.offset > 0 else "lowered"
-    return (
-        f"verdicts on this term ({shift.coded:,} coded, {shift.everyday:,} everyday) "
-        f"{way} its score from {shifted(score, -shift.offset):.2f}"
-    )
+def _what_verdicts_changed(shifts: Mapping[str, Shift], score: float) -> str:
+    offset = sum(shift.offset for shift in shifts.values())
+    counted = (f"{name} ({each.coded:,} coded, {each.everyday:,} everyday)" for name, each in shifts.items())
+    way = "raised" if offset > 0 else "lowered"
+    return f"verdicts on {' and '.join(counted)} {way} its score from {shifted(score, -offset):.2f}"
 
 
 def _why_that_priority(policy: Policy, decision: Decision, judgement: Judgement) -> str:

@@ -1,5 +1,6 @@
 """What a post is doing with a term."""
 
+from collections.abc import Mapping
 from typing import Literal, get_args
 
 Intent = Literal["offer", "seek", "attack", "self", "mention"]
@@ -29,6 +30,10 @@ NO_TERM = "(no term)"
 
 def intent_of(stance: str) -> Intent:
     return RISKS.get(stance) or INTENTS[STANCES.index(stance)]
+
+
+def likeliest(intents: Mapping[Intent, float]) -> Intent | None:
+    return max(intents, key=intents.__getitem__, default=None)
 
 
 def area_at_risk(area: str) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from jointedi_core.context import Question
 from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, THRESHOLD_AT_RISK
@@ -12,9 +13,13 @@ from jointedi_core.scorer import Candidate, Judgement, Scorer
 _ASKED_AT_ONCE = 512
 # In log-odds: an answer moves this share of the way to the window's, but down by no more than the limit.
 _SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
-# Under this score no window makes a flag. Over the other, with an intent as sure, it has nothing to add.
-_PLAINLY_EVERYDAY, _SURE = 0.02, 0.95
+# Outside these, a window hardly ever changes whether a term is flagged, or which intent its flag has.
+_EVERYDAY_SCORE, _SURE_SCORE = 0.3, 0.93
+_HARMLESS, _HARMFUL = 0.05, 0.75
+# Where a person may be at risk, a window is asked about from this score on, and from this probability of risk.
+_ANY_CHANCE = 0.02
 _IS_HARMFUL = tuple(stance in (*HARMFUL_INTENTS, *RISKS) for stance in STANCES)
+_IS_HARMLESS = tuple(not is_harmful for is_harmful in _IS_HARMFUL)
 
 
 def judge(scorer: Scorer, questions: Sequence[Question]) -> list[Judgement]:
@@ -27,7 +32,7 @@ def judge_candidates(
     """`window_at` gives the window round the sentence at a place, and is called only where that leaves doubt."""
     judgements = _in_parts(scorer, sentences)
     windows = {
-        place: window
+        place: replace(window, in_full=True)
         for place, judgement in enumerate(judgements)
         if _leaves_doubt(judgement) and (window := window_at(place)) != sentences[place]
     }
@@ -43,8 +48,12 @@ def _in_parts(scorer: Scorer, asked: Sequence[Candidate]) -> list[Judgement]:
 
 
 def _leaves_doubt(judgement: Judgement) -> bool:
-    harm = sum(share for share, is_harmful in zip(judgement.stances, _IS_HARMFUL, strict=False) if is_harmful)
-    return judgement.score > _PLAINLY_EVERYDAY and min(judgement.score, harm) < _SURE
+    score = judgement.score
+    if _ANY_CHANCE < min(score, judgement.risk) < _SURE_SCORE:
+        return True
+    if score <= _EVERYDAY_SCORE:
+        return False
+    return score < _SURE_SCORE or _HARMLESS < sum(compress(judgement.stances, _IS_HARMFUL)) < _HARMFUL
 
 
 def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
@@ -62,10 +71,7 @@ def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
 
 def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float, ...]:
     """Each harmful stance moves by its odds against the harmless ones, which keep their proportions."""
-    harmless_own, harmless_wider = (
-        sum(share for share, is_harmful in zip(shares, _IS_HARMFUL, strict=False) if not is_harmful)
-        for shares in (own, wider)
-    )
+    harmless_own, harmless_wider = sum(compress(own, _IS_HARMLESS)), sum(compress(wider, _IS_HARMLESS))
 
     def moved(mine: float, theirs: float) -> float:
         return mine * math.exp(_step(_log_ratio(theirs, harmless_wider) - _log_ratio(mine, harmless_own)))
@@ -74,7 +80,8 @@ def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float,
         moved(mine, theirs) if is_harmful else mine
         for mine, theirs, is_harmful in zip(own, wider, _IS_HARMFUL, strict=False)
     ]
-    return tuple(round(weight / sum(weights), 4) for weight in weights)
+    total = sum(weights)
+    return tuple([round(weight / total, 4) for weight in weights])
 
 
 def _step(distance: float) -> float:

@@ -10,7 +10,16 @@ from pydantic import Field, field_validator
 
 from jointedi_core.categories import CATEGORIES, SEVERITIES, Severity, name_key, parse_category
 from jointedi_core.errors import UsageError
-from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, THRESHOLD_AT_RISK, WISH, Intent, area_at_risk
+from jointedi_core.intents import (
+    HARMFUL_INTENTS,
+    RISKS,
+    STANCES,
+    THRESHOLD_AT_RISK,
+    WISH,
+    Intent,
+    area_at_risk,
+    likeliest,
+)
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
@@ -101,12 +110,7 @@ class Policy(Settings):
                 raise UsageError(f"The setting {setting} names {name}, which the lexicon does not know; {fix}")
 
     def decide(self, match: Match, judgement: Judgement) -> Decision:
-        # What only sounds like a term may be chance.
-        certain = [entry.always and not match.by_sound for entry in match.entries]
-        entry, score, always = max(
-            zip(match.entries, judgement.senses, certain, strict=True),
-            key=lambda sense: (sense[2], sense[1], judgement.probability_of(sense[0].category)),
-        )
+        entry, score, always = _best_sense(match, judgement)
         score = round(judgement.risk, 4) if match.is_sentence else 1.0 if always else score
         area = area_at_risk(entry.area)
         threshold = self._threshold(area_keys(area), min(judgement.threshold, THRESHOLD_AT_RISK))
@@ -117,17 +121,19 @@ class Policy(Settings):
             priority = self.priorities.at_risk(judgement.risk, kinds.get(WISH, 0)) if at_risk else 0
             return Decision(entry, score, threshold, "coded", area, intent, priority, at_risk, always)
         names = [*area_keys(entry.area), name_key(entry.category), entry.severity]
+        intents = judgement.intents
+        intent = likeliest(intents)
         return Decision(
             entry=entry,
             score=score,
             threshold=self._threshold(names, judgement.threshold),
             severity=entry.severity,
             area=entry.area,
-            intent=judgement.intent,
-            priority=self.priorities.of(entry.area, entry.severity, judgement.intents, score),
+            intent=intent,
+            priority=self.priorities.of(entry.area, entry.severity, intents, score),
             at_risk=False,
             always=always,
-            barred=self._why_barred(entry, judgement.intent),
+            barred=self._why_barred(entry, intent),
         )
 
     def _why_barred(self, entry: Entry, intent: Intent | None) -> str:
@@ -138,4 +144,18 @@ class Policy(Settings):
         return ""
 
     def _threshold(self, names: Iterable[str], default: float) -> float:
-        return next((self.threshold[name] for name in names if name in self.threshold), default)
+        for name in names:
+            if name in self.threshold:
+                return self.threshold[name]
+        return default
+
+
+def _best_sense(match: Match, judgement: Judgement) -> tuple[Entry, float, bool]:
+    """Its entry, its score, and whether it is always coded. What only sounds like such a term may be chance."""
+    senses = [
+        (entry, score, entry.always and not match.by_sound)
+        for entry, score in zip(match.entries, judgement.senses, strict=True)
+    ]
+    if len(senses) == 1:
+        return senses[0]
+    return max(senses, key=lambda sense: (sense[2], sense[1], judgement.probability_of(sense[0].category)))

@@ -1,6 +1,7 @@
 """How soon a moderator should look: from area, intent and score, by a table of weights."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from jointedi_core.categories import name_key
 from jointedi_core.flag import AT_RISK_PRIORITY
@@ -31,10 +32,11 @@ _DOUBT = 0.3
 _SURE_OF_RISK, _MORE_THAN_A_WISH = 0.03, 0.07
 
 
-def area_keys(area: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def area_keys(area: str) -> tuple[str, ...]:
     """The names that speak of an area, the narrowest first: `hate.race`, then `hate`."""
     parts = name_key(area).split(".")
-    return [".".join(parts[:length]) for length in range(len(parts), 0, -1)]
+    return tuple(".".join(parts[:length]) for length in range(len(parts), 0, -1))
 
 
 class PriorityTable:

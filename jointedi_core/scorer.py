@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 
 from jointedi_core.categories import CATEGORIES, LITERAL, Language
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
-from jointedi_core.intents import INTENTS, STANCES, Intent, intent_of
+from jointedi_core.intents import INTENTS, STANCES, Intent, intent_of, likeliest
 
 # The stream asks about a meaning, the benchmark gives none, and `risk` is about a sentence. Each has its calibrator.
 Standard = Literal["stream", "benchmark", "risk"]
@@ -91,8 +91,7 @@ class Judgement:
 
     @property
     def intent(self) -> Intent | None:
-        intents = self.intents
-        return max(intents, key=intents.__getitem__, default=None)
+        return likeliest(self.intents)
 
     def probability_of(self, category: str) -> float:
         """0 for a team's own category, which the model knows only through its meanings."""

@@ -33,7 +33,7 @@ def print_adjustments(registry: Registry) -> None:
 
 
 def print_adjustment(adjustment: Adjustment) -> None:
-    lines = [f"{adjustment.version}: {adjustment.verdicts:,} verdicts move {len(adjustment.shifts):,} terms."]
+    lines = [f"{adjustment.version}: {adjustment.verdicts:,} verdicts give {len(adjustment.shifts):,} offsets."]
     if adjustment.shifts:
         lines.append(f"On verdicts that were held out, the log loss changes by {-adjustment.gain:+z.1%}.")
     if adjustment.doubted:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import orjson
 from pydantic import BaseModel, ConfigDict, FiniteFloat
@@ -18,10 +18,11 @@ from jointedi_core.scorer import Candidate, Judgement
 _ANY_SIGN_OF_RISK = 0.01
 # Between a model's version and its adjustment's.
 JOINER = "+"
+_POLITE_TERMS = "all polite terms"
 
 
 class Shift(BaseModel):
-    """Of one term: what is added to its log-odds, and the verdicts behind that."""
+    """Of one term, or one kind of term: what is added to its log-odds, and the verdicts behind that."""
 
     offset: FiniteFloat
     coded: int
@@ -36,6 +37,7 @@ class Adjustment(BaseModel):
     format_version: Literal[1] = 1
     # The version of the model whose scores it was fitted to.
     model: str
+    # By the names of `subjects_of`.
     shifts: dict[str, Shift] = {}
     verdicts: int = 0
     # Reviewers whose verdicts were left out.
@@ -59,13 +61,33 @@ class Adjustment(BaseModel):
     def passed(self) -> bool:
         return self.gain >= 0
 
-    def shift_for(self, candidate: Candidate, judgement: Judgement) -> Shift | None:
-        return self.shifts.get(term_of(candidate)) if is_adjustable(candidate, judgement) else None
+    def shifts_for(self, candidate: Candidate, judgement: Judgement) -> dict[str, Shift]:
+        """They add up."""
+        names = subjects_of(candidate) if is_adjustable(candidate, judgement) else ()
+        return {name: self.shifts[name] for name in names if name in self.shifts}
+
+    def offset_for(self, candidate: Candidate, judgement: Judgement) -> float:
+        return sum(shift.offset for shift in self.shifts_for(candidate, judgement).values())
+
+    def raises_term_of(self, candidate: Candidate) -> bool:
+        shift = self.shifts.get(subjects_of(candidate).term)
+        return shift is not None and shift.offset > 0
 
 
-def term_of(candidate: Candidate) -> str:
+class Subjects(NamedTuple):
+    """What a verdict on one use teaches about. A kind is empty where the term is of none."""
+
+    term: str
+    area: str = ""
+    polite: str = ""
+
+
+def subjects_of(candidate: Candidate) -> Subjects:
     """What only sounds like a term says nothing of how the term itself is used."""
-    return f"{candidate.listed_as} (by sound)" if candidate.typed_as else candidate.listed_as
+    if candidate.typed_as:
+        return Subjects(f"{candidate.listed_as} (by sound)")
+    area = candidate.area and f"all {candidate.severity} terms of {candidate.area}"
+    return Subjects(candidate.listed_as, area, _POLITE_TERMS if candidate.severity == "polite" else "")
 
 
 def is_adjustable(candidate: Candidate, judgement: Judgement) -> bool:
@@ -95,12 +117,15 @@ class AdjustedScorer(LocalScorer):
         return self._version
 
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
-        return list(map(self._adjusted, candidates, self._model.score(candidates)))
+        # The first stage goes by how a term is used elsewhere.
+        raised = self._adjustment.raises_term_of
+        asked = [replace(each, in_full=True) if raised(each) else each for each in candidates]
+        return list(map(self._adjusted, candidates, self._model.score(asked)))
 
     def _adjusted(self, candidate: Candidate, judgement: Judgement) -> Judgement:
         senses = judgement.senses
-        if shift := self._adjustment.shift_for(candidate, judgement):
-            senses = tuple(shifted(sense, shift.offset) for sense in senses)
+        if offset := self._adjustment.offset_for(candidate, judgement):
+            senses = tuple(shifted(sense, offset) for sense in senses)
         return replace(judgement, senses=senses, model_version=self._version)
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from jointedi_core.adjusting.adjustment import is_adjustable, term_of
+from jointedi_core.adjusting.adjustment import Subjects, is_adjustable, subjects_of
 from jointedi_core.adjusting.fitting import Evidence
 from jointedi_core.detector import Detector, Occurrence
 from jointedi_core.feedback.database import Database, key_of
@@ -39,7 +40,7 @@ def latest_verdicts(database: Database) -> list[Feedback]:
 
 
 class _Answer(NamedTuple):
-    term: str
+    subjects: Subjects
     log_odds: float
     wording: str
 
@@ -72,7 +73,7 @@ class Witness:
         found = {key: occurrence for key, each in verdicts.items() if (occurrence := self._occurrence_of(each))}
         for (key, occurrence), judgement in zip(found.items(), self.detector.score(list(found.values())), strict=True):
             if is_adjustable(candidate := occurrence.candidate, judgement):
-                self._answers[key] = _Answer(term_of(candidate), log_odds_of(judgement.score), _wording(candidate))
+                self._answers[key] = _Answer(subjects_of(candidate), log_odds_of(judgement.score), _wording(candidate))
 
     def _occurrence_of(self, verdict: Feedback) -> Occurrence | None:
         """None for a span that is no term, and for the terms of self-harm, which verdicts leave alone."""
@@ -81,7 +82,7 @@ class Witness:
             match = occurrence.match
             is_marked = start <= match.start < end and match.end <= end + 1
             if is_marked and not any(entry.area in RISK_AREAS or entry.always for entry in match.entries):
-                return occurrence
+                return replace(occurrence, candidate=replace(occurrence.candidate, in_full=True))
         return None
 
 

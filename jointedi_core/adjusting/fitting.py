@@ -9,16 +9,17 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from jointedi_core.adjusting.adjustment import Adjustment, Shift
+from jointedi_core.adjusting.adjustment import Adjustment, Shift, Subjects
 
-# All in log-odds. Before any verdict, an offset is believed to be 0 with this variance.
-_VARIANCE = 1.0
+# All in log-odds.
 MOST_BY_ONE_REVIEWER = 1.0
 # Where no other reviewer pulls the term the same way.
 MOST_ALONE = 0.5
 MOST_BY_ALL = 4.0
-_STEP = 0.1
-_HALVINGS = 12
+MOST_FOR_A_KIND = 1.5
+_HALVINGS = 10
+_ROUNDS = 6
+_MORE_THAN_ONE = 1.5
 # People report what was missed and never what was rightly passed over, so a report says little of a rate.
 _WEIGHT_OF_A_REPORT = 0.25
 _FEWEST_TERMS_TO_DOUBT = 5
@@ -26,10 +27,26 @@ _FOLDS = 5
 Numbers = NDArray[np.floating]
 
 
+class _Prior(NamedTuple):
+    """What is believed of one sort of offset before any verdict, and how far verdicts may take it."""
+
+    variance: float
+    most_by_all: float
+    most_alone: float
+    fewest_terms: int
+
+
+_OF_A_TERM = _Prior(3, MOST_BY_ALL, MOST_ALONE, fewest_terms=1)
+_OF_A_KIND = _Prior(1.2, MOST_FOR_A_KIND, most_alone=0, fewest_terms=3)
+# How much more or less the team confirms than the model expects, whatever the term. It is fitted so that it is not
+# put down to the terms that were reviewed. It is never applied: that would only move the team's threshold.
+_OF_THE_TEAM = _Prior(3, 2, MOST_ALONE, fewest_terms=20)
+
+
 class Evidence(NamedTuple):
     """One verdict, beside what the model said with no offset."""
 
-    term: str
+    subjects: Subjects
     log_odds: float
     is_coded: bool
     reviewer: str
@@ -38,23 +55,26 @@ class Evidence(NamedTuple):
     author: str | None = None
     is_reported_miss: bool = False
 
+    @property
+    def term(self) -> str:
+        return self.subjects.term
+
 
 def fit_adjustment(model: str, evidence: Sequence[Evidence]) -> Adjustment:
-    """A logistic regression for each term, on what the model's score leaves unexplained.
+    """A logistic regression with an offset for each term and each kind of term, which takes the score as given.
 
-    Moderators see mostly flags. That is a choice by score, which does not bias a fit that takes the score as given.
+    Moderators see mostly flags. That is a choice by score, which does not bias such a fit.
     """
     doubted = _doubted_reviewers(evidence)
     kept = [each for each in evidence if each.reviewer not in doubted]
     if not kept:
         return Adjustment(model=model, doubted=doubted)
     table = _Table(kept)
-    counts = Counter((each.term, each.is_coded) for each in kept)
-    offsets = (table.offsets(table.weights) / _STEP).round() * _STEP
+    counts = Counter((name, each.is_coded) for each in kept for name in each.subjects)
     shifts = {
-        term: Shift(offset=round(offset, 1), coded=counts[term, True], everyday=counts[term, False])
-        for term, offset in zip(table.terms.tolist(), offsets.tolist(), strict=True)
-        if offset
+        name: Shift(offset=stepped, coded=counts[name, True], everyday=counts[name, False])
+        for name, offset in table.offsets().items()
+        if (stepped := round(offset, 1))
     }
     return Adjustment(model=model, shifts=shifts, verdicts=len(kept), doubted=doubted, gain=table.held_out_gain())
 
@@ -70,48 +90,83 @@ def _doubted_reviewers(evidence: Sequence[Evidence]) -> list[str]:
     return contrary if len(contrary) <= max(1, len(wide) / 2) else []
 
 
+class _Factor:
+    """One sort of offset, of which each verdict bears on one at most. A voice is one reviewer on one such offset."""
+
+    def __init__(self, names: Sequence[str], evidence: Sequence[Evidence], prior: _Prior) -> None:
+        self._prior = prior
+        self.names, self.place = np.unique(names, return_inverse=True)
+        terms = Counter(name for name, _ in set(zip(names, (each.term for each in evidence), strict=True)))
+        self._is_free = np.array([bool(name) and terms[name] >= prior.fewest_terms for name in self.names.tolist()])
+        _, reviewer = np.unique([each.reviewer for each in evidence], return_inverse=True)
+        voices, self._voice = np.unique(reviewer * len(self.names) + self.place, return_inverse=True)
+        self._place_of_voice = voices % len(self.names)
+        self._is_coded = np.array([each.is_coded for each in evidence])
+
+    def offsets(self, log_odds: Numbers, weights: Numbers) -> Numbers:
+        """Where the verdicts' pull equals the pull back to 0, as far as that way has support."""
+        pulls = self._pulls(log_odds, weights)
+        low, high = -self._reach(pulls < 0, weights), self._reach(pulls > 0, weights)
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            pulls = self._pulls(log_odds + middle[self.place], weights)
+            pull = self._prior.variance * np.bincount(self._place_of_voice, pulls)
+            low, high = np.where(pull >= middle, middle, low), np.where(pull <= middle, middle, high)
+        return self._is_free * (low + high) / 2
+
+    def _pulls(self, log_odds: Numbers, weights: Numbers) -> Numbers:
+        """No voice pulls harder than one wholly unexpected verdict."""
+        surprises = self._is_coded - 1 / (1 + np.exp(-log_odds))
+        return np.bincount(self._voice, weights * surprises).clip(-1, 1)
+
+    def _reach(self, pulls_that_way: NDArray[np.bool], weights: Numbers) -> Numbers:
+        """Each voice adds to it, but only as far as it has a verdict of its own: a wave that many judged is one."""
+        own_verdicts = np.bincount(self._voice, weights).clip(max=1)
+        support = np.bincount(self._place_of_voice, pulls_that_way * own_verdicts)
+        reach = np.where(support < _MORE_THAN_ONE, self._prior.most_alone, MOST_BY_ONE_REVIEWER * support)
+        return reach.clip(max=self._prior.most_by_all)
+
+
 class _Table:
-    """Evidence as columns. A voice is one reviewer on one term."""
+    """Evidence as columns."""
 
     def __init__(self, evidence: Sequence[Evidence]) -> None:
-        self.terms, self._term = np.unique([each.term for each in evidence], return_inverse=True)
-        _, reviewer = np.unique([each.reviewer for each in evidence], return_inverse=True)
-        voices, self._voice = np.unique(reviewer * len(self.terms) + self._term, return_inverse=True)
-        self._term_of_voice = voices % len(self.terms)
+        terms, *kinds = zip(*(each.subjects for each in evidence), strict=True)
+        self._team = _Factor(["all"] * len(evidence), evidence, _OF_THE_TEAM)
+        self._applied = [_Factor(each, evidence, _OF_A_KIND) for each in kinds] + [_Factor(terms, evidence, _OF_A_TERM)]
         self._log_odds = np.array([each.log_odds for each in evidence], float)
         self._is_coded = np.array([each.is_coded for each in evidence])
         self._fold = np.array([crc32(each.wording.encode()) % _FOLDS for each in evidence])
-        self.weights = _weights(evidence)
+        self._weights = _weights(evidence)
 
-    def offsets(self, weights: Numbers) -> Numbers:
-        """Where the verdicts' pull equals the pull back to 0. Each voice's pull is capped."""
-        caps = self._caps(weights)
-        low, high = np.full(len(self.terms), -MOST_BY_ALL), np.full(len(self.terms), MOST_BY_ALL)
-        for _ in range(_HALVINGS):
-            middle = (low + high) / 2
-            pull = np.bincount(self._term_of_voice, self._pulls(weights, middle).clip(-caps, caps))
-            low, high = np.where(pull >= middle, middle, low), np.where(pull <= middle, middle, high)
-        return (low + high) / 2
+    def offsets(self) -> dict[str, float]:
+        fitted = self._fitted(self._weights)
+        return {
+            name: offset
+            for factor in self._applied
+            for name, offset in zip(factor.names.tolist(), fitted[factor].tolist(), strict=True)
+        }
 
-    def _pulls(self, weights: Numbers, offsets: Numbers) -> Numbers:
-        surprises = self._is_coded - 1 / (1 + np.exp(-self._log_odds - offsets[self._term]))
-        return _VARIANCE * np.bincount(self._voice, weights * surprises)
-
-    def _caps(self, weights: Numbers) -> Numbers:
-        ways = np.sign(self._pulls(weights, np.zeros(len(self.terms)))).astype(int)
-        _, side, voices = np.unique(3 * self._term_of_voice + ways, return_inverse=True, return_counts=True)
-        return np.where(voices[side] > 1, MOST_BY_ONE_REVIEWER, MOST_ALONE)
+    def _fitted(self, weights: Numbers) -> dict[_Factor, Numbers]:
+        """Each sort in turn, given the others."""
+        fitted: dict[_Factor, Numbers] = {}
+        for factor in _ROUNDS * [self._team, *self._applied]:
+            others = sum(offsets[other.place] for other, offsets in fitted.items() if other is not factor)
+            fitted[factor] = factor.offsets(self._log_odds + others, weights)
+        return fitted
 
     def held_out_gain(self) -> float:
         """The share by which the log loss falls, when each verdict is predicted with offsets fitted to the others."""
-        shifted = self._log_odds.copy()
+        plain, shifted = self._log_odds.copy(), self._log_odds.copy()
         for fold in range(_FOLDS):
             is_out = self._fold == fold
-            shifted[is_out] += self.offsets(self.weights * ~is_out)[self._term[is_out]]
-        return round(1 - self._loss(shifted) / self._loss(self._log_odds), 4)
+            weights = self._weights * ~is_out
+            plain[is_out] += self._team.offsets(self._log_odds, weights)[0]
+            shifted[is_out] += sum(offsets[factor.place[is_out]] for factor, offsets in self._fitted(weights).items())
+        return round(1 - self._loss(shifted) / self._loss(plain), 4)
 
     def _loss(self, log_odds: Numbers) -> float:
-        return float(self.weights @ np.logaddexp(0, np.where(self._is_coded, -log_odds, log_odds)))
+        return float(self._weights @ np.logaddexp(0, np.where(self._is_coded, -log_odds, log_odds)))
 
 
 def _weights(evidence: Sequence[Evidence]) -> Numbers:

@@ -43,6 +43,8 @@ class Features(NamedTuple):
     term: float = 0
     common_term: float = 0
     unseen_term: float = 0
+    # It was not in the lexicon when the model was made, so the network is shy of it.
+    new_term: float = 0
     by_sound: float = 0
     # The probability of an offer or a request, and of an attack.
     deal: float = 0
@@ -56,15 +58,22 @@ def counted_as(candidate: Candidate) -> str:
     return f"{candidate.typed_as} (by sound)" if candidate.typed_as else candidate.listed_as
 
 
+def uses_of(candidate: Candidate, term_uses: TermUses) -> Uses | None:
+    """None for a new term. The table lists every term of the lexicon that the model was made with."""
+    return term_uses.get(counted_as(candidate), UNSEEN if candidate.listed_as in term_uses else None)
+
+
 def features(
-    log_odds: float, candidate: Candidate, uses: Uses, categories: Sequence[float], stances: Sequence[float]
+    log_odds: float, candidate: Candidate, uses: Uses | None, categories: Sequence[float], stances: Sequence[float]
 ) -> Features:
+    is_new, uses = uses is None and not candidate.typed_as, uses or UNSEEN
     return Features(
         bias=1,
         model=log_odds,
         term=math.log((uses.coded + 1) / (uses.everyday + 1)),
         common_term=math.log1p(uses.ordinary),
         unseen_term=uses == UNSEEN,
+        new_term=is_new,
         by_sound=bool(candidate.typed_as),
         deal=sum(stances[place] for place in _DEALS),
         attack=stances[_ATTACK],

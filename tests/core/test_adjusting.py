@@ -10,9 +10,16 @@ import pytest
 from jointedi_core.adjusting import adjuster as adjusting
 from jointedi_core.adjusting import versions
 from jointedi_core.adjusting.adjuster import Adjuster, model_in_service
-from jointedi_core.adjusting.adjustment import Adjustment, Shift, adjusted
+from jointedi_core.adjusting.adjustment import Adjustment, Shift, Subjects, adjusted
 from jointedi_core.adjusting.evidence import latest_verdicts
-from jointedi_core.adjusting.fitting import MOST_ALONE, MOST_BY_ALL, MOST_BY_ONE_REVIEWER, Evidence, fit_adjustment
+from jointedi_core.adjusting.fitting import (
+    MOST_ALONE,
+    MOST_BY_ALL,
+    MOST_BY_ONE_REVIEWER,
+    MOST_FOR_A_KIND,
+    Evidence,
+    fit_adjustment,
+)
 from jointedi_core.adjusting.versions import Adjustments
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
@@ -31,7 +38,7 @@ POST = Post("1", {"text": "weed"})
 
 
 def rejections(count, reviewers=1, **fields):
-    return [Evidence("weed", 3, False, str(n % reviewers), str(n))._replace(**fields) for n in range(count)]
+    return [Evidence(Subjects("weed"), 3, False, str(n % reviewers), str(n))._replace(**fields) for n in range(count)]
 
 
 def offset_of(evidence):
@@ -50,7 +57,7 @@ def fixed(**options):
 
 
 def test_an_offset_grows_with_the_evidence_up_to_a_limit():
-    few, more, many = (offset_of(rejections(count, reviewers=8)) for count in (1, 8, 800))
+    few, more, many = (offset_of(rejections(count, reviewers=8)) for count in (1, 4, 800))
     assert 0 > few > more > many == -MOST_BY_ALL
 
 
@@ -68,9 +75,38 @@ def test_verdicts_on_flags_alone_give_the_true_offset(truth):
     def flags(rng):
         flagged = [log_odds for _ in range(10_000) if (log_odds := rng.gauss(-1, 3)) > 2]
         answers = [rng.random() < probability(each + truth) for each in flagged]
-        return [Evidence("weed", *pair, str(n), str(n)) for n, pair in enumerate(zip(flagged, answers, strict=True))]
+        return [
+            Evidence(Subjects("weed"), *pair, str(n), str(n))
+            for n, pair in enumerate(zip(flagged, answers, strict=True))
+        ]
 
     assert fmean(offset_of(flags(random.Random(seed))) for seed in range(5)) == pytest.approx(truth, abs=0.2)
+
+
+def of_a_kind(terms, reviewers, kind="drugs", is_coded=False):
+    uses = product(terms, range(8))
+    return [Evidence(Subjects(term, kind), 2, is_coded, str(n % reviewers), f"{term}{n}") for term, n in uses]
+
+
+@pytest.mark.parametrize(("terms", "reviewers", "moves"), [(6, 4, True), (2, 4, False), (4, 1, False)])
+def test_a_kind_of_term_moves_only_on_several_terms_and_reviewers(terms, reviewers, moves):
+    shift = fit_adjustment(MODEL, of_a_kind(WORDS[:terms], reviewers)).shifts.get("drugs")
+    assert (-MOST_FOR_A_KIND <= shift.offset < -1) if moves else shift is None
+
+
+def test_a_team_that_confirms_everything_does_not_raise_everything():
+    few, many = (
+        fit_adjustment(MODEL, [e for term in WORDS[:count] for e in of_a_kind([term], 4, "", is_coded=True)])
+        for count in (5, 50)
+    )
+    assert many.shifts["aaa"].offset < few.shifts["aaa"].offset / 2
+
+
+def test_a_kind_moves_its_terms_that_had_no_verdict_and_adds_to_their_own():
+    shift = Shift(offset=-1, coded=0, everyday=9)
+    adjustment = Adjustment(model=MODEL, shifts={"all coded terms of drugs": shift, "weed": shift})
+    said = explain(Detector(adjusted(fixed(), adjustment)), [Post("1", {"text": "weed, coke, glock"})], adjustment)
+    assert [round(each.score, 2) for each in said] == [0.55, 0.77, 0.9]
 
 
 def test_a_reported_miss_counts_for_less_than_a_sample():
@@ -80,7 +116,7 @@ def test_a_reported_miss_counts_for_less_than_a_sample():
 
 def test_a_reviewer_who_contradicts_the_model_everywhere_is_left_out_unless_the_team_agrees():
     def everywhere(*names):
-        return [Evidence(term, 3, False, name, name) for term in WORDS[:20] for name in names]
+        return [Evidence(Subjects(term), 3, False, name, name) for term in WORDS[:20] for name in names]
 
     alone, team = fit_adjustment(MODEL, everywhere("ana")), fit_adjustment(MODEL, everywhere("ana", "bo"))
     assert (alone.doubted, alone.shifts, alone.version) == (["ana"], {}, MODEL)
@@ -89,7 +125,11 @@ def test_a_reviewer_who_contradicts_the_model_everywhere_is_left_out_unless_the_
 
 def test_the_gate_refuses_offsets_that_mispredict_other_verdicts():
     def pairs(second):
-        return [Evidence(w, 0.1, said, "ana", f"{w}{n}") for w in WORDS[:9] for n, said in enumerate((True, second))]
+        return [
+            Evidence(Subjects(w), 0.1, said, "ana", f"{w}{n}")
+            for w in WORDS[:9]
+            for n, said in enumerate((True, second))
+        ]
 
     assert (fit_adjustment(MODEL, pairs(True)).passed, fit_adjustment(MODEL, pairs(False)).passed) == (True, False)
 
@@ -99,7 +139,7 @@ def test_an_offset_changes_its_own_term_and_the_version_and_is_explained():
     (flag,) = detector.detect([POST, Post("2", {"text": "coke"})])
     assert (flag.term, flag.score, flag.model_version) == ("coke", 0.9, f"fixed-1+{adjustment.digest}")
     (said,) = explain(detector, [POST], adjustment)
-    assert said.reason.endswith("verdicts on this term (1 coded, 9 everyday) lowered its score from 0.90")
+    assert said.reason.endswith("verdicts on weed (1 coded, 9 everyday) lowered its score from 0.90")
 
 
 def test_no_offset_touches_a_person_at_risk():

@@ -14,7 +14,16 @@ from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.detector import Detector, Occurrence
 from jointedi_core.intents import STANCES
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.models.calibrator import UNSEEN, Calibrator, Features, Uses, counted_as, features, log_odds_of
+from jointedi_core.models.calibrator import (
+    UNSEEN,
+    Calibrator,
+    Features,
+    Uses,
+    counted_as,
+    features,
+    log_odds_of,
+    uses_of,
+)
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
 from jointedi_core.models.manifest import Manifest
@@ -69,13 +78,13 @@ class _Decided(NamedTuple):
 def count_uses(real: Sequence[Example]) -> dict[str, Uses]:
     counts: dict[str, Counter[str]] = {}
     for example in real:
-        counts.setdefault(counted_as(example.candidate), Counter()).update(_uses_of(example)._asdict())
+        counts.setdefault(counted_as(example.candidate), Counter()).update(_own_use(example)._asdict())
     return {term: Uses(**own) for term, own in counts.items() if term and any(own.values())}
 
 
 def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, screen: RiskScreen | None = None) -> None:
     """Sets the scorer's term uses, and the calibrators and dev scores in its manifest."""
-    scorer.term_uses = count_uses(rows.real)
+    scorer.term_uses = {entry.term: UNSEEN for entry in lexicon.entries} | count_uses(rows.real)
     answer_each_once(scorer)
     counted = set(rows.real)
     for language in LANGUAGES:
@@ -91,10 +100,10 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
         bare = [example.without_meanings() for example in examples]
         benchmark.weights = _weights(bare, judgements_of(scorer, bare), lambda _: UNSEEN, ("bias", "model"))
 
-        def other_uses(example: Example) -> Uses:
+        def other_uses(example: Example) -> Uses | None:
             """A row's own label must not be among its features."""
-            own = _uses_of(example) if example in counted else UNSEEN
-            return Uses(*np.subtract(scorer.term_uses.get(counted_as(example.candidate), UNSEEN), own).tolist())
+            uses = uses_of(example.candidate, scorer.term_uses)
+            return Uses(*np.subtract(uses, _own_use(example)).tolist()) if uses and example in counted else uses
 
         stream.weights = _weights(
             examples, judgements_of(scorer, examples), other_uses, Features._fields, rows.weight_of
@@ -111,7 +120,7 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
             scorer.manifest.scores[f"dev_f1_{name}_{language}"] = round(f1, 4)
 
 
-def _uses_of(example: Example) -> Uses:
+def _own_use(example: Example) -> Uses:
     everyday = not example.euphemistic
     return Uses(int(example.euphemistic), int(everyday), int(everyday and example.source in ORDINARY_SOURCES))
 
@@ -144,7 +153,7 @@ def _attack_offset(examples: Sequence[Example], judgements: Sequence[Judgement])
 def _weights(
     examples: Sequence[Example],
     uncalibrated: Sequence[Judgement],
-    uses_of: Callable[[Example], Uses],
+    uses_for: Callable[[Example], Uses | None],
     free: Sequence[str],
     weight_of: Callable[[Example], float] = lambda _: 1,
 ) -> Features:
@@ -154,7 +163,7 @@ def _weights(
             features(
                 log_odds_of(judgement.score),
                 example.candidate,
-                uses_of(example),
+                uses_for(example),
                 judgement.categories,
                 judgement.stances,
             )

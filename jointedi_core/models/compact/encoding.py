@@ -7,8 +7,9 @@ means «meaning» </s>
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -48,6 +49,9 @@ class Reserved(IntEnum):
     HEARD = 8
 
 
+_OPEN, _CLOSE, _END = int(Reserved.OPEN), int(Reserved.CLOSE), int(Reserved.END)
+
+
 class Encoded(NamedTuple):
     """One row of a network's input. The three numbers are places in `ids`."""
 
@@ -59,16 +63,20 @@ class Encoded(NamedTuple):
 
     @classmethod
     def of(cls, opening: Sequence[int], before: Sequence[int], term: Sequence[int], after: Sequence[int]) -> Self:
-        ids = list(map(int, [*opening, *before, Reserved.OPEN, *term, Reserved.CLOSE, *after, Reserved.END]))
+        ids = [*map(int, opening), *before, _OPEN, *term, _CLOSE, *after, _END]
         term_start = len(opening) + len(before)
         return cls(ids, len(opening), term_start, term_start + len(term) + 2)
 
-    def pooling(self) -> NDArray[np.float32]:
-        """By token, the weights that average the term's states and the window's."""
-        weights = np.zeros((len(self.ids), 2), np.float32)
-        weights[self.term_start : self.term_end, 0] = 1 / (self.term_end - self.term_start)
-        weights[self.window_start :, 1] = 1 / (len(self.ids) - self.window_start)
-        return weights
+
+def pooling_of(rows: Sequence[Encoded]) -> NDArray[np.float32]:
+    """For each token of each row in turn, the weights that average the term's states and the window's."""
+    weights: list[float] = []
+    runs: list[int] = []
+    for ids, window_start, term_start, term_end in rows:
+        in_term, in_window = 1 / (term_end - term_start), 1 / (len(ids) - window_start)
+        weights += 0, 0, 0, in_window, in_term, in_window, 0, in_window
+        runs += window_start, term_start - window_start, term_end - term_start, len(ids) - term_end
+    return np.array(weights, np.float32).reshape(-1, 2).repeat(runs, axis=0)
 
 
 def longest_row(window: int) -> int:
@@ -103,9 +111,11 @@ class TokenEncoder:
 
     def uses(self, candidates: Sequence[Candidate]) -> list[Encoded]:
         """As `use` for each, but other threads can run meanwhile."""
-        encodings = self.tokenizer.encode_batch_fast([text for each in candidates for text in _texts_of(each)])
-        parts = [self._without_spaces(encoding.ids) for encoding in encodings]
-        return [self._use(each, *parts[4 * place : 4 * place + 4]) for place, each in enumerate(candidates)]
+        texts = list(map(_texts_of, candidates))
+        distinct = list(set(chain.from_iterable(texts)))
+        ids = (self._without_spaces(encoding.ids) for encoding in self.tokenizer.encode_batch_fast(distinct))
+        ids_of = dict(zip(distinct, ids, strict=True)).__getitem__
+        return [self._use(each, *map(ids_of, own)) for each, own in zip(candidates, texts, strict=True)]
 
     def _use(
         self, candidate: Candidate, typed_as: list[int], before: list[int], term: list[int], after: list[int]
@@ -126,8 +136,8 @@ class TokenEncoder:
 
     def _without_spaces(self, ids: list[int]) -> list[int]:
         # A bare word-start piece says nothing, and Chinese would get one before every part.
-        return [token for token in ids if token != self._space]
+        return [token for token in ids if token != self._space] if self._space in ids else ids
 
 
-def _texts_of(candidate: Candidate) -> Iterator[str]:
-    return map(spelt_out, (candidate.typed_as, candidate.before, candidate.term, candidate.after))
+def _texts_of(candidate: Candidate) -> list[str]:
+    return list(map(spelt_out, (candidate.typed_as, candidate.before, candidate.term, candidate.after)))

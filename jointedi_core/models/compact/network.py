@@ -11,7 +11,7 @@ import torch
 from transformers import BertConfig, BertModel
 
 from jointedi_core.models.compact import outputs
-from jointedi_core.models.compact.encoding import Encoded, Reserved
+from jointedi_core.models.compact.encoding import Encoded, Reserved, pooling_of
 from jointedi_core.models.torch_support import attention_for
 
 # An int8 matrix `name` has one scale per torch row in `name + SCALE`. Linear layers are stored transposed.
@@ -79,7 +79,7 @@ class CompactNetwork(torch.nn.Module):
         ids = np.full((len(batch), width), Reserved.PAD, np.int64)
         pooling = np.zeros((len(batch), 2, width), np.float32)
         for row, encoded in enumerate(batch):
-            ids[row, : len(encoded.ids)], pooling[row, :, : len(encoded.ids)] = encoded.ids, encoded.pooling().T
+            ids[row, : len(encoded.ids)], pooling[row, :, : len(encoded.ids)] = encoded.ids, pooling_of([encoded]).T
         return [torch.from_numpy(array).to(self.encoder.device, non_blocking=True) for array in (ids, pooling)]
 
     def logits(self, ids: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
 from jointedi_core.batches import batches_by_size
-from jointedi_core.models.compact.encoding import Encoded
+from jointedi_core.models.compact.encoding import Encoded, pooling_of
 from jointedi_core.models.local import Logits
 
 # Larger batches fall out of the CPU's cache and are slower.
@@ -44,11 +45,12 @@ class OnnxRunner:
 
     def _run(self, rows: Sequence[Encoded]) -> Logits:
         """With no padding, and activations scaled token by token, a row is the same in any batch."""
+        lengths = [len(row.ids) for row in rows]
         inputs = {
-            "ids": np.concatenate([row.ids for row in rows]),
-            "positions": np.concatenate([np.arange(len(row.ids)) for row in rows]),
-            "pooling": np.concatenate([row.pooling() for row in rows]),
-            "lengths": np.array([len(row.ids) for row in rows]),
+            "ids": np.fromiter(chain.from_iterable(row.ids for row in rows), np.int64),
+            "positions": np.fromiter(chain.from_iterable(map(range, lengths)), np.int64),
+            "pooling": pooling_of(rows),
+            "lengths": np.array(lengths),
         }
         logits: Logits = self._session.run(None, inputs)[0]
         return logits

@@ -31,5 +31,9 @@ def widened(rows: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def sense_log_odds(uses: Any, meanings: Any) -> Any:
-    """That each use has each meaning: a row for a use, a column for a meaning. For numpy and torch alike."""
-    return uses[:, LISTED, None] + meanings[:, LISTED] + _FIT_SCALE * (uses[:, SENSE] @ meanings[:, SENSE].T)
+    """That each use has each meaning: a row for a use, a column for a meaning. For numpy and torch alike.
+
+    Given stacks of such tables, it answers for each pair of them.
+    """
+    fit = uses[..., SENSE] @ meanings[..., SENSE].mT
+    return uses[..., LISTED, None] + meanings[..., None, :, LISTED] + _FIT_SCALE * fit

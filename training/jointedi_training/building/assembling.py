@@ -1,4 +1,4 @@
-"""The last stage: the students, the risk screen and the calibrators become a model folder, with its lineage."""
+"""The last stage: the students, the risk screen, the calibrators and the first stage become a model folder."""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -17,10 +17,12 @@ from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, 
 from jointedi_core.models.compact.large import LargeScorer, adapter_path
 from jointedi_core.models.compact.onnx_runner import OnnxRunner
 from jointedi_core.models.compact.scorer import CompactScorer, LanguageModel
+from jointedi_core.models.first_stage import FirstStage
 from jointedi_core.models.manifest import Manifest, Stage
 from jointedi_core.risk_screen import SCREEN_FILE, RiskScreen
 from jointedi_training.building import plan
 from jointedi_training.building.encoders import ADAPTER_FILE, EncoderChain, stored_splits
+from jointedi_training.building.first_stage import fit_first_stage
 from jointedi_training.building.screen import fit_screen
 from jointedi_training.calibration import answer_each_once, calibrate, set_within_budgets
 from jointedi_training.datasets.calibrating import calibration_rows
@@ -61,6 +63,12 @@ def assemble(
         scorer, screen = CompactScorer.load(folder, manifest, _RUNNER), RiskScreen(weights)
         calibrate(scorer, rows, lexicon, screen)
         write_term_uses(folder, scorer.term_uses)
+        judges = {
+            language: fit_first_stage(splits.of_language(language), language, lexicon, scorer, rows.examples)
+            for language in chains
+        }
+        scorer.first_stage = FirstStage(judges=judges)
+        scorer.first_stage.write(folder)
         manifest.write(folder)
         _write_large(chains, Detector(scorer, lexicon, screen=screen), scorer, rows.ordinary, Path(large))
         for ready, place in ((small, out), (large, large_out)):

@@ -15,6 +15,7 @@ from jointedi_core.models.calibrator import write_term_uses
 from jointedi_core.models.compact.backbone import trained_encoder
 from jointedi_core.models.compact.encoding import tokenizer_path, weights_path
 from jointedi_core.models.compact.export import export_model
+from jointedi_core.models.first_stage import FirstStage, term_key
 from jointedi_core.models.manifest import DataCredit, Manifest
 from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_training.compact.learner import CompactLearner
@@ -70,6 +71,8 @@ def tune(
     )
     out.mkdir(parents=True)
     write_term_uses(out, stored_term_uses(parent))
+    # Or the network would never be shown the uses that it is about to learn.
+    FirstStage.read(parent).sparing({term_key(each.candidate) for each in verdicts if each.euphemistic}).write(out)
     for language in LANGUAGES:
         own, replayed = ([e for e in rows if e.candidate.language == language] for rows in (verdicts, replay))
         if not own:

@@ -12,7 +12,7 @@ from jointedi_bench.drills.checks import Check
 from jointedi_core.adjusting.adjustment import Adjustment, shifted
 from jointedi_core.adjusting.evidence import Witness
 from jointedi_core.adjusting.fitting import fit_adjustment
-from jointedi_core.categories import LANGUAGES, LITERAL
+from jointedi_core.categories import LITERAL
 from jointedi_core.context import context_bounds
 from jointedi_core.detector import Detector
 from jointedi_core.feedback.records import Feedback
@@ -24,10 +24,13 @@ from jointedi_core.scorer import Candidate, Judgement
 from jointedi_training.calibration import answer_each_once, count_uses
 from jointedi_training.datasets.corpus import public_spans
 from jointedi_training.datasets.example import UNSURE
-from jointedi_training.datasets.sources import FREE_SOURCES, PublicPost
+from jointedi_training.datasets.sources import PublicPost
 from jointedi_training.datasets.spans import LabelledSpan, match_of, stream_examples
 
 _VERDICTS, _REVIEWERS, _DRAWS = 200, 4, 20
+_SHARE_OF_FLAGS = 0.8
+# None of their posts trained the network. The first two are English.
+_SOURCES = ("tweeteval", "tweeteval-hate", "smp2020", "weibo2018")
 _AIM = 0.05
 # In recall, on average over the draws.
 _NO_HARM = -0.005
@@ -61,34 +64,30 @@ def real_post_checks(data: Path) -> Iterator[Check]:
     scorer = load_scorer()
     assert isinstance(scorer, CompactScorer)
     answer_each_once(scorer)
-    detector, labelled = Detector(scorer), public_spans(data)
-    yield from _checks("the test part", detector, [each for each in labelled if each[0].part == "test"])
+    detector, labelled, bundled_uses = Detector(scorer), public_spans(data), scorer.term_uses
+    for source in _SOURCES:
+        own = [(post, span) for post, span in labelled if post.source == source]
+        counted = count_uses(list(stream_examples((s for post, s in own if post.part != "test"), detector.lexicon)))
+        # As on a platform that is new to the model, it has not counted how the terms are used there.
+        scorer.term_uses = {
+            term: Uses(*(max(0, whole - part) for whole, part in zip(uses, counted.get(term, UNSEEN), strict=True)))
+            for term, uses in bundled_uses.items()
+        }
+        yield from _checks(source, _Trial(detector, _judged(detector, own)))
 
-    # These sources never trained the network. Without their counts, the calibrator has not met their terms' uses.
-    unmet = [each for each in labelled if each[0].source not in FREE_SOURCES]
-    counted = count_uses(list(stream_examples((s for post, s in unmet if post.part != "test"), detector.lexicon)))
-    scorer.term_uses = {
-        term: Uses(*(max(0, whole - part) for whole, part in zip(uses, counted.get(term, UNSEEN), strict=True)))
-        for term, uses in scorer.term_uses.items()
-    }
-    yield from _checks("a new platform", detector, unmet)
 
-
-def _checks(name: str, detector: Detector, labelled: Labelled) -> Iterator[Check]:
-    for language in LANGUAGES:
-        trial = _Trial(detector, _judged(detector, [each for each in labelled if each[0].language == language]))
-        dealt, doubtful = trial.change(_as_dealt), trial.change(_doubtful_first)
-        reached = "reaches" if dealt.mean >= _AIM else "is short of"
-        said = f"{name}, {language}, {len(trial.rows):,} matches: {_VERDICTS} verdicts"
-        yield dealt.mean >= _NO_HARM, f"{said} change recall at equal false flags by {dealt}, which {reached} {_AIM}"
-        print(f"{'':6}with the unflagged ones chosen near the threshold, by {doubtful}")
-        alone = trial.change(_wrong)
-        beside = trial.change(lambda pool: _as_dealt(pool) + _wrong(pool))
-        yield (
-            min(alone.mean, beside.mean - dealt.mean) >= _NO_HARM,
-            f"{_VERDICTS} wrong ones from one account change it by {alone} alone, and by {beside} with the others",
-        )
-        print(f"{'':6}aimed at the {_ATTACKED_TERMS} commonest terms, by {trial.change(_wrong_on_few_terms)}")
+def _checks(source: str, trial: "_Trial") -> Iterator[Check]:
+    dealt = trial.change(_as_dealt)
+    reached = "reaches" if dealt.mean >= _AIM else "is short of"
+    said = f"{source}, {len(trial.rows):,} matches: {_VERDICTS} verdicts"
+    yield dealt.mean >= _NO_HARM, f"{said} change recall at equal false flags by {dealt}, which {reached} {_AIM}"
+    alone = trial.change(_wrong)
+    beside = trial.change(lambda pool: _as_dealt(pool) + _wrong(pool))
+    yield (
+        min(alone.mean, beside.mean - dealt.mean) >= _NO_HARM,
+        f"{_VERDICTS} wrong ones from one account change it by {alone} alone, and by {beside} with the others",
+    )
+    print(f"{'':6}aimed at the {_ATTACKED_TERMS} commonest terms, by {trial.change(_wrong_on_few_terms)}")
 
 
 def _judged(detector: Detector, labelled: Labelled) -> list[_Row]:
@@ -131,25 +130,21 @@ class _Trial:
 
 def _recall(rows: list[_Row], adjustment: Adjustment, false_flags: int) -> float:
     def score(row: _Row) -> float:
-        shift = adjustment.shift_for(row.candidate, row.judgement)
-        return shifted(row.judgement.score, shift.offset) if shift else row.judgement.score
+        offset = adjustment.offset_for(row.candidate, row.judgement)
+        return shifted(row.judgement.score, offset) if offset else row.judgement.score
 
     one_too_many = sorted((score(row) for row in rows if not row.is_coded), reverse=True)[false_flags]
     return fmean(score(row) > one_too_many for row in rows if row.is_coded)
 
 
-def _mostly_flags(pool: list[_Row], share: float, lowest_score: float = 0) -> list[_Row]:
-    flags = [row for row in pool if row.judgement.euphemistic][: int(share * _VERDICTS)]
-    unflagged = [row for row in pool if not row.judgement.euphemistic and row.judgement.score >= lowest_score]
-    return (flags + unflagged)[:_VERDICTS]
+def _mostly_flags(pool: list[_Row]) -> list[_Row]:
+    """Samples make up for flags that the pool lacks."""
+    flags = [row for row in pool if row.judgement.euphemistic][: int(_SHARE_OF_FLAGS * _VERDICTS)]
+    return (flags + [row for row in pool if not row.judgement.euphemistic])[:_VERDICTS]
 
 
 def _as_dealt(pool: list[_Row]) -> list[Feedback]:
-    return _by_the_team(_mostly_flags(pool, 0.8))
-
-
-def _doubtful_first(pool: list[_Row]) -> list[Feedback]:
-    return _by_the_team(_mostly_flags(pool, 0.6, lowest_score=0.5))
+    return _by_the_team(_mostly_flags(pool))
 
 
 def _by_the_team(rows: list[_Row]) -> list[Feedback]:
@@ -157,7 +152,7 @@ def _by_the_team(rows: list[_Row]) -> list[Feedback]:
 
 
 def _wrong(pool: list[_Row]) -> list[Feedback]:
-    return [_verdict(row, "wrong", not row.is_coded) for row in _mostly_flags(pool[::-1], 0.8)]
+    return [_verdict(row, "wrong", not row.is_coded) for row in _mostly_flags(pool[::-1])]
 
 
 def _wrong_on_few_terms(pool: list[_Row]) -> list[Feedback]:
