@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.topics import lag
-from jointedi_agents.rejudging.ledger import temporary_ledger
+from jointedi_agents.rejudging.worksheet import temporary_worksheet
 from jointedi_agents.review.desk import Desk
 from jointedi_bench.cluster import json_lines
 from jointedi_bench.process import free_port
@@ -152,7 +152,7 @@ def test_any_life_of_a_post_leaves_all_three_as_the_platform_is(seed, store, tmp
     at_desk = desk.database.query("SELECT post_id, term, deleted IS NOT NULL FROM flags WHERE waiting")
     assert {(post_id, term): is_gone for post_id, term, is_gone in at_desk} == expected
 
-    sink, ledger = ListeningSink(), Ledger(tmp_path / "ledger.sqlite")
+    sink, ledger = ListeningSink(), NoticeLedger(tmp_path / "ledger.sqlite")
     while read:
         forward(sink, ledger, read[: (size := rng.choice([1, 5, 40]))], min_priority=0)
         read = read[size:]
@@ -164,7 +164,7 @@ def test_any_life_of_a_post_leaves_all_three_as_the_platform_is(seed, store, tmp
     assert {post_id for post_id, _ in at_receiver} == {post_id for post_id, _ in expected}
     assert all(each.flag.sentence for each in sink.notices if each.kind == "raised")
 
-    with temporary_ledger() as rejudged:
+    with temporary_worksheet() as rejudged:
         for effect in rng.sample(effects, len(effects)):
             rejudged.add_found("side", effect) if isinstance(effect, Flag) else rejudged.add_retraction(effect)
         flags = (sides["side"] for sides in rejudged.found())
@@ -185,7 +185,7 @@ def test_a_post_made_anew_is_flagged_though_it_overtakes_the_delete(edited, tmp_
     expected = sorted({"weed"} | TEXTS[edited])
     for number, order in enumerate(permutations(steps)):
         desk = Desk(FeedbackStore(Database(tmp_path / f"desk{number}")))
-        sink, ledger = ListeningSink(), Ledger(tmp_path / f"ledger{number}")
+        sink, ledger = ListeningSink(), NoticeLedger(tmp_path / f"ledger{number}")
         for effects in order:
             desk.flags.add((effect, time.time()) for effect in effects)
             forward(sink, ledger, effects, min_priority=0)
@@ -207,7 +207,7 @@ def test_an_original_that_comes_after_its_edit_never_stands_and_leaves_no_text(e
         forward(sink, ledger, effects, min_priority=0)
 
     platform, store = Platform(AlarmScorer()), FeedbackStore(Database(tmp_path / "desk"))
-    desk, sink, ledger = Desk(store), ListeningSink(), Ledger(tmp_path / "ledger")
+    desk, sink, ledger = Desk(store), ListeningSink(), NoticeLedger(tmp_path / "ledger")
     take(platform.send(edit("a fine day"), {"id": "1", "text": "weed from zanzibar", "author_id": "a"}))
     assert has_text() == [True, True]
     if ending == "erased":

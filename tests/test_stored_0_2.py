@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_bench.cluster import json_lines
 from jointedi_core.feedback.database import Database, key_of
 from jointedi_core.feedback.records import parse_record
@@ -51,7 +51,7 @@ def test_the_store_keeps_its_verdicts_queue_account_retraction_and_erasure(store
 
 
 def test_the_ledger_repeats_nothing_and_knows_what_the_receiver_has(stored):
-    sink, ledger = ListeningSink(), Ledger(stored / "state/forward-webhook.sqlite")
+    sink, ledger = ListeningSink(), NoticeLedger(stored / "state/forward-webhook.sqlite")
     forward(sink, ledger, FLAGS.values())
     assert (sink.told, [notice.flag for notice, _ in ledger.refused()]) == ([], [FLAGS["2"]])
     ledger.make_refused_due()

@@ -12,7 +12,7 @@ from threading import Event
 import pytest
 
 from jointedi_agents.forward import forwarder as forwarding
-from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import as_messages
@@ -33,7 +33,7 @@ from tests.receivers import SECRET, CoopStandIn, Trickler, WebhookStandIn
 
 @pytest.fixture
 def ledger(tmp_path):
-    return Ledger(tmp_path / "ledger.sqlite")
+    return NoticeLedger(tmp_path / "ledger.sqlite")
 
 
 def offer(post_id, text="private words, weed for sale"):
@@ -59,7 +59,7 @@ def test_a_posts_life_is_told_once_however_often_it_is_read(life, ledger):
 
 def test_in_any_order_only_the_latest_version_stands(tmp_path):
     for number, order in enumerate(permutations(steps_of("bluesky")[:3])):
-        sink, ledger = ListeningSink(), Ledger(tmp_path / str(number))
+        sink, ledger = ListeningSink(), NoticeLedger(tmp_path / str(number))
         for effects in order:
             forward(sink, ledger, effects)
         assert [term for term, kind in {term: kind for kind, term in sink.told}.items() if kind == "raised"] == [
@@ -296,7 +296,7 @@ def test_sigterm_ends_it_while_a_receiver_trickles_and_the_notice_is_still_due(c
         service = cluster.start("forward", ready_when="Forwarder ready")
         service.wait_for(lambda: receiver.requests)
         assert (service.stop(), receiver.requests) == (0, 1)
-    assert Ledger(cluster.folder / "state/forward-webhook.sqlite").due_since()
+    assert NoticeLedger(cluster.folder / "state/forward-webhook.sqlite").due_since()
 
 
 def test_coop_gets_the_whole_post_and_its_outage_is_waited_out(cluster):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from jointedi_agents.kafka.connection import admin_client
 from jointedi_agents.kafka.rights import NoRight, require_right
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.kafka.tokens import Tokens
+from jointedi_agents.kafka.tokens import BearerTokens
 from jointedi_agents.kafka.topics import existing_topics
 from jointedi_bench.cluster import Cluster
 from jointedi_bench.drills.apache_kafka import ApacheKafka
@@ -111,7 +111,7 @@ def test_a_token_file_is_read_anew_and_a_refused_token_is_told(managed, tmp_path
 
 
 def test_a_token_is_kept_until_it_is_old_and_used_until_it_expires(endpoint, monkeypatch):
-    tokens, now = Tokens(KafkaSettings(**client_of(endpoint))), time.monotonic()
+    tokens, now = BearerTokens(KafkaSettings(**client_of(endpoint))), time.monotonic()
     assert [tokens.current(), tokens.current()] == endpoint.issued * 2
     endpoint.status = 503
     monkeypatch.setattr(time, "monotonic", lambda: now + 500)
@@ -120,7 +120,7 @@ def test_a_token_is_kept_until_it_is_old_and_used_until_it_expires(endpoint, mon
     with pytest.raises(Unavailable):
         tokens.current()
     with pytest.raises(JointEDIError, match=r"refuses the login.*--kafka-password"):
-        Tokens(KafkaSettings(**client_of(endpoint) | {"kafka_password": "wrong"})).current()
+        BearerTokens(KafkaSettings(**client_of(endpoint) | {"kafka_password": "wrong"})).current()
 
 
 @pytest.mark.parametrize(

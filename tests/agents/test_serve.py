@@ -141,7 +141,7 @@ def assert_cut_off_after(meanwhile):
 
 
 def test_a_caller_who_does_not_read_gives_way_to_one_who_does(monkeypatch):
-    monkeypatch.setattr("jointedi_agents.serve.delivery.CHECK_UNREAD_BYTES", 20 * 2**20)
+    monkeypatch.setattr("jointedi_agents.serve.answer_sender.CHECK_UNREAD_BYTES", 20 * 2**20)
 
     async def another_reads(ask):
         assert len((await (await ask()).json())["flags"]) == 900
@@ -150,7 +150,7 @@ def test_a_caller_who_does_not_read_gives_way_to_one_who_does(monkeypatch):
 
 
 def test_a_caller_who_does_not_read_is_cut_off_in_time(monkeypatch):
-    monkeypatch.setattr("jointedi_agents.serve.delivery.CHECK_ANSWER_SECONDS", 0.1)
+    monkeypatch.setattr("jointedi_agents.serve.answer_sender.CHECK_ANSWER_SECONDS", 0.1)
     assert_cut_off_after(lambda _: asyncio.sleep(0.3))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from threading import Event
 from typing import TypeGuard
 
-from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.forward.settings import ForwardSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Notice, Refused, Sink
 from jointedi_agents.service.logs import log
@@ -25,7 +25,7 @@ DOUBT_SECONDS = 600
 class Forwarder:
     """One thread may take records while another delivers, one notice at a time and the most urgent first."""
 
-    def __init__(self, sink: Sink, ledger: Ledger, settings: ForwardSettings, stopping: Event) -> None:
+    def __init__(self, sink: Sink, ledger: NoticeLedger, settings: ForwardSettings, stopping: Event) -> None:
         self._sink, self._ledger, self._settings, self._stopping = sink, ledger, settings, stopping
         self._counters = {each: FORWARDED.labels(settings.name, each) for each in ("delivered", "refused")}
         # By post, when its notice first failed in a way that may be its own fault.

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from jointedi_agents.forward.entries import Entry, close_those_spoken_for
+from jointedi_agents.forward.rows import LedgerRow, close_those_spoken_for
 from jointedi_agents.forward.sink import Notice
 from jointedi_core.feedback.database import Database, reading_only
 from jointedi_core.feedback.erasures import Erasures
@@ -25,13 +25,13 @@ _MIGRATIONS = Path(__file__).with_name("migrations")
 _RETRACTION_SECONDS = 6 * 3600
 # A flag that an edit keeps is about to come again, with the text that we have dropped. Its notice waits this long.
 _REPEAT_SECONDS = 3
-_ENTRY = "flag, stands, retraction, told, state, refusal, occasion, noted_at"
+_COLUMNS = "flag, stands, retraction, told, state, refusal, occasion, noted_at"
 _DUE = "SELECT post_id FROM flags INDEXED BY flags_due WHERE state = 'due' AND noted_at <= ?"
 _MOST_URGENT = "ORDER BY at_risk DESC, priority DESC, noted_at LIMIT 1"
 _ERASED = Fate(False, Retraction(post_id="", reason="deleted", cause="erased"))
 
 
-class Ledger:
+class NoticeLedger:
     """A SQLite file that threads may share. Each method commits before it returns, and may raise JointEDIError.
 
     An agent sends a retraction for every edit and delete, flagged or not. The ledger is what lets a forwarder pass on
@@ -82,47 +82,47 @@ class Ledger:
             post_id = self._undoubted_alarm(noted_before, doubted)
             if (post_id := post_id or self._database.value(f"{_DUE} {_MOST_URGENT}", noted_before)) is None:
                 return None
-            with self._post(post_id) as entries:
+            with self._post(post_id) as rows:
                 # A withdrawal goes first, or a receiver that goes by the post would drop the new flag with the old.
-                entry = max(
-                    (each for each in entries if each.state == "due"),
+                row = max(
+                    (each for each in rows if each.state == "due"),
                     key=lambda each: (not each.fate.stands, each.flag.is_at_risk, each.flag.rank, -each.flag.start),
                 )
-                if entry.told == "nothing" or not entry.fate.stands:
-                    entry.told = "maybe"
-                return entry.notice(entries)
+                if row.told == "nothing" or not row.fate.stands:
+                    row.told = "maybe"
+                return row.notice(rows)
 
     def has_undoubted_alarm(self, doubted: Collection[str]) -> bool:
         return bool(self._undoubted_alarm(time.time(), doubted))
 
     def mark_delivered(self, notice: Notice) -> None:
-        with self._entry_of(notice) as entry:
+        with self._row_of(notice) as row:
             if notice.kind == "withdrawn":
-                entry.told = "nothing"
+                row.told = "nothing"
             else:
                 # A flag that is raised after its post's delete tells of that too.
-                entry.told = "post_deleted" if notice.retraction else "raised"
+                row.told = "post_deleted" if notice.retraction else "raised"
             # Its fate may have changed while the notice was on its way.
-            if entry.news:
-                entry.make_due(entry.fate.retraction or entry.flag)
+            if row.news:
+                row.make_due(row.fate.retraction or row.flag)
             else:
-                entry.close()
+                row.close()
 
     def mark_refused(self, notice: Notice, refusal: str) -> None:
-        with self._entry_of(notice) as entry:
+        with self._row_of(notice) as row:
             # No one would replay the withdrawal of an erased post, so that is given up.
             if notice.kind == "withdrawn":
-                entry.told = "nothing" if entry.is_erased else "raised"
-            elif entry.told == "maybe":
-                entry.told = "nothing"
-            if not entry.news:
-                entry.close()
-            elif entry.news == notice.kind:
-                entry.state, entry.refusal = "refused", refusal
+                row.told = "nothing" if row.is_erased else "raised"
+            elif row.told == "maybe":
+                row.told = "nothing"
+            if not row.news:
+                row.close()
+            elif row.news == notice.kind:
+                row.state, row.refusal = "refused", refusal
 
     def refused(self) -> Iterator[tuple[Notice, str]]:
-        rows = self._database.query(f"SELECT {_ENTRY} FROM flags WHERE state = 'refused' ORDER BY noted_at")
-        return ((entry.notice(), entry.refusal or "") for entry in map(_entry, rows))
+        stored = self._database.query(f"SELECT {_COLUMNS} FROM flags WHERE state = 'refused' ORDER BY noted_at")
+        return ((row.notice(), row.refusal or "") for row in map(_row, stored))
 
     def count_refused(self) -> int:
         return int(self._database.value("SELECT count(*) FROM flags WHERE state = 'refused'"))
@@ -145,8 +145,8 @@ class Ledger:
         with self._database.transaction():
             notices = [notice for notice, _ in self.refused()]
             for notice in notices:
-                with self._entry_of(notice) as entry:
-                    entry.close()
+                with self._row_of(notice) as row:
+                    row.close()
         self.drop_old_pages()
         return len(notices)
 
@@ -171,87 +171,87 @@ class Ledger:
         self._held.hold_if_in_doubt(flag)
         if not (fate := self._retractions.fate_of(flag)).stands:
             return
-        with self._post(flag.post_id) as entries:
-            entry = next((each for each in entries if each.flag.flag_id == flag.flag_id), None)
-            if not entry:
-                entries.append(entry := Entry(flag, fate))
-                entry.make_due(flag)
-            elif entry.gives_way_to(flag, fate):
-                entry.flag = flag
-                entry.meet(fate)
-                entry.noted_at = min(entry.noted_at, time.time())
-                if entry.state == "done":
-                    entry.drop_text()
+        with self._post(flag.post_id) as rows:
+            row = next((each for each in rows if each.flag.flag_id == flag.flag_id), None)
+            if not row:
+                rows.append(row := LedgerRow(flag, fate))
+                row.make_due(flag)
+            elif row.gives_way_to(flag, fate):
+                row.flag = flag
+                row.meet(fate)
+                row.noted_at = min(row.noted_at, time.time())
+                if row.state == "done":
+                    row.drop_text()
 
     def _take_retraction(self, retraction: Retraction) -> None:
         # It comes once on each flags topic.
         if not self._retractions.add(retraction, time.time()):
             return
         for post_id in self._posts_named(retraction.post_id, retraction.author_id):
-            with self._post(post_id) as entries:
-                for entry in (each for each in entries if each.fate.stands):
-                    self._held.hold_if_in_doubt(entry.flag)
-                speakers = [each for each in entries if each.speaks]
-                for entry in (each for each in entries if each.fate.stands and retraction.is_about(each.flag)):
-                    if (fate := self._retractions.fate_of(entry.flag)).retraction:
-                        entry.meet(fate)
+            with self._post(post_id) as rows:
+                for row in (each for each in rows if each.fate.stands):
+                    self._held.hold_if_in_doubt(row.flag)
+                speakers = [each for each in rows if each.speaks]
+                for row in (each for each in rows if each.fate.stands and retraction.is_about(each.flag)):
+                    if (fate := self._retractions.fate_of(row.flag)).retraction:
+                        row.meet(fate)
                 if not all(each.fate.stands for each in speakers):
-                    for entry in (each for each in entries if each.fate.stands and not each.speaks):
-                        entry.make_due(retraction)
-                        if entry.flag.flag_id in retraction.kept:
-                            entry.noted_at += _REPEAT_SECONDS
+                    for row in (each for each in rows if each.fate.stands and not each.speaks):
+                        row.make_due(retraction)
+                        if row.flag.flag_id in retraction.kept:
+                            row.noted_at += _REPEAT_SECONDS
         for flag in self._held.release(retraction):
             self._take_flag(flag)
 
     def _erase_among(self, post_ids: Iterable[str]) -> None:
         for post_id in post_ids:
-            with self._post(post_id) as entries:
-                if any(self._erasures.cover(each.flag) for each in entries):
+            with self._post(post_id) as rows:
+                if any(self._erasures.cover(each.flag) for each in rows):
                     self._erasures.add_post(post_id)
-                    for entry in (each for each in entries if not each.is_erased):
-                        entry.fate = _ERASED
-                        entry.drop_text()
-                        entry.make_due(entry.flag)
+                    for row in (each for each in rows if not each.is_erased):
+                        row.fate = _ERASED
+                        row.drop_text()
+                        row.make_due(row.flag)
 
     def _posts_named(self, post_id: str | None, author_id: str | None) -> list[str]:
         condition = "post_id = ?1 OR platform_id = ?1" if post_id else "author_id = ?1"
         return self._database.column(f"SELECT DISTINCT post_id FROM flags WHERE {condition}", post_id or author_id)
 
     @contextmanager
-    def _entry_of(self, notice: Notice) -> Iterator[Entry]:
-        with self._post(notice.flag.post_id) as entries:
-            known = (each for each in entries if each.flag.flag_id == notice.flag.flag_id)
+    def _row_of(self, notice: Notice) -> Iterator[LedgerRow]:
+        with self._post(notice.flag.post_id) as rows:
+            known = (each for each in rows if each.flag.flag_id == notice.flag.flag_id)
             # It may have been erased and forgotten meanwhile.
-            yield next(known, Entry(notice.flag, _ERASED))
+            yield next(known, LedgerRow(notice.flag, _ERASED))
 
     @contextmanager
-    def _post(self, post_id: str) -> Iterator[list[Entry]]:
-        """Its entries, to change or add to."""
+    def _post(self, post_id: str) -> Iterator[list[LedgerRow]]:
+        """Its rows, to change or add to."""
         with self._database.transaction():
-            rows = self._database.query(f"SELECT {_ENTRY} FROM flags WHERE post_id = ? ORDER BY rowid", post_id)
-            entries = list(map(_entry, rows))
-            before = {each.flag.flag_id: replace(each) for each in entries}
-            yield entries
-            close_those_spoken_for(entries)
-            for entry in entries:
-                if entry != before.get(entry.flag.flag_id):
-                    self._save(entry)
+            stored = self._database.query(f"SELECT {_COLUMNS} FROM flags WHERE post_id = ? ORDER BY rowid", post_id)
+            rows = list(map(_row, stored))
+            before = {each.flag.flag_id: replace(each) for each in rows}
+            yield rows
+            close_those_spoken_for(rows)
+            for row in rows:
+                if row != before.get(row.flag.flag_id):
+                    self._save(row)
 
-    def _save(self, entry: Entry) -> None:
-        flag, (stands, retraction) = entry.flag, entry.fate
-        if entry.is_erased and entry.state == "done":
+    def _save(self, row: LedgerRow) -> None:
+        flag, (stands, retraction) = row.flag, row.fate
+        if row.is_erased and row.state == "done":
             self._database.query("DELETE FROM flags WHERE flag_id = ?", flag.flag_id)
             return
         self._database.query(
             "INSERT OR REPLACE INTO flags VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(flag.flag_id, flag.post_id, flag.platform_ids.get("id"), flag.author_id, flag.is_at_risk, flag.rank),
             *(flag.to_json(), stands, retraction and retraction.to_json()),
-            *(entry.told, entry.state, entry.refusal, entry.occasion, entry.noted_at),
+            *(row.told, row.state, row.refusal, row.occasion, row.noted_at),
         )
 
 
-def _entry(row: Any) -> Entry:
-    flag, stands, retraction, *progress = row
-    return Entry(
+def _row(cells: Any) -> LedgerRow:
+    flag, stands, retraction, *progress = cells
+    return LedgerRow(
         Flag(**orjson.loads(flag)), Fate(bool(stands), retraction and stored_retraction(retraction)), *progress
     )

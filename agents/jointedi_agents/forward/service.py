@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from jointedi_agents.forward.decisions.forwarder import DecisionForwarder, DecisionSink
 from jointedi_agents.forward.decisions.intake import follow_decisions
 from jointedi_agents.forward.forwarder import Forwarder
-from jointedi_agents.forward.ledger import Ledger
+from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.forward.offsets import Offsets
 from jointedi_agents.forward.settings import ForwardSettings
 from jointedi_agents.forward.sink import Sink
@@ -102,7 +102,7 @@ def _open_decision_sink(settings: ForwardSettings, kafka: KafkaSettings) -> Deci
 def _take_in(
     polls: Iterator[list[Any]],
     forwarder: Forwarder,
-    ledger: Ledger,
+    ledger: NoticeLedger,
     offsets: Offsets,
     keep_days: float,
     stopping: Event,
@@ -150,9 +150,9 @@ def _delivering(deliver_due: Callable[[], None], sink: Sink, stopping: Event) ->
 
 
 @contextmanager
-def _sole_use_of_ledger(settings: ForwardSettings) -> Iterator[Ledger]:
+def _sole_use_of_ledger(settings: ForwardSettings) -> Iterator[NoticeLedger]:
     path = settings.ledger_path
-    ledger = Ledger(path)
+    ledger = NoticeLedger(path)
     try:
         lock = FileLock(path.with_suffix(".lock")).acquire(blocking=False)
     except Timeout:

@@ -15,14 +15,14 @@ from jointedi_agents.kafka.topics import partitions_of, require_topic
 KEY_PREFIX = b"jointedi-canary-"
 
 
-class Answer(NamedTuple):
+class CanaryResult(NamedTuple):
     partition: int
     seconds: float
     # None if no answer came in time.
     record: dict[str, Any] | None
 
 
-def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -> Iterator[Answer]:
+def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -> Iterator[CanaryResult]:
     """One to each partition, since each may have an agent of its own."""
     require_topic(kafka, topics.posts_topic)
     with consumer_client(kafka) as consumer, producer_client(kafka) as producer:
@@ -38,5 +38,5 @@ def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -
         while waiting and time.monotonic() < started + seconds:
             for record in poll(consumer):
                 if record.key in waiting:
-                    yield Answer(waiting.pop(record.key), time.monotonic() - started, orjson.loads(record.value))
-        yield from (Answer(number, seconds, None) for number in waiting.values())
+                    yield CanaryResult(waiting.pop(record.key), time.monotonic() - started, orjson.loads(record.value))
+        yield from (CanaryResult(number, seconds, None) for number in waiting.values())

@@ -28,7 +28,7 @@ class _Grant(BaseModel):
     expires_in: float = 60
 
 
-class Tokens(AbstractTokenProvider):
+class BearerTokens(AbstractTokenProvider):
     """From a file, or by OAuth 2's client credentials grant. Threads may share one."""
 
     def __init__(self, settings: KafkaSettings) -> None:
@@ -79,9 +79,9 @@ class Tokens(AbstractTokenProvider):
 
 
 @cache
-def tokens_for(settings: KafkaSettings) -> Tokens:
+def tokens_for(settings: KafkaSettings) -> BearerTokens:
     """All of a process's clients share one token."""
-    return Tokens(settings)
+    return BearerTokens(settings)
 
 
 def _ask_endpoint(settings: KafkaSettings) -> _Grant:

@@ -25,7 +25,7 @@ from jointedi_core.scorer import check_model
 from jointedi_core.settings import LexiconSettings, ModelSettings
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     name: str
     well: bool
     said: str
@@ -42,31 +42,31 @@ def examine(
     cache: CacheSettings,
     serve: ServeCallerSettings,
     forwarding: SinkSettings,
-) -> Iterator[Finding]:
-    yield _finding("state", partial(_state, lexicon))
-    yield (words := _finding("lexicon", partial(_lexicon, lexicon)))
-    yield _finding("worker" if remote.worker else "model", partial(_model, model, remote))
-    yield _finding("cache", partial(_cache, cache))
-    yield _finding("watch", partial(diagnose_watch, lexicon.state_dir))
+) -> Iterator[Diagnosis]:
+    yield _diagnose("state", partial(_state, lexicon))
+    yield (words := _diagnose("lexicon", partial(_lexicon, lexicon)))
+    yield _diagnose("worker" if remote.worker else "model", partial(_model, model, remote))
+    yield _diagnose("cache", partial(_cache, cache))
+    yield _diagnose("watch", partial(diagnose_watch, lexicon.state_dir))
     if serve.serve_url:
-        yield _finding("serve", partial(diagnose_serve, serve))
+        yield _diagnose("serve", partial(diagnose_serve, serve))
     if forwarding.sink:
-        yield _finding("forward", partial(check_forwarding, forwarding, kafka))
-    yield (broker := _finding("broker", lambda: f"{kafka.broker}, with {len(existing_topics(kafka))} topics"))
+        yield _diagnose("forward", partial(check_forwarding, forwarding, kafka))
+    yield (broker := _diagnose("broker", lambda: f"{kafka.broker}, with {len(existing_topics(kafka))} topics"))
     if broker.well:
         entries = load_lexicon(lexicon) if words.well else Lexicon.packaged()
         written = {topics.samples_topic, *output_topics(topics, entries)}
-        yield (rights := _finding("rights", partial(_rights, kafka, topics.posts_topic, written, group)))
-        yield _finding("topics", partial(_topics, kafka, topics, written, replication))
+        yield (rights := _diagnose("rights", partial(_rights, kafka, topics.posts_topic, written, group)))
+        yield _diagnose("topics", partial(_topics, kafka, topics, written, replication))
         if rights.well and topics.posts_topic in existing_topics(kafka):
-            yield _finding("group", partial(_group, kafka, group, topics.posts_topic))
+            yield _diagnose("group", partial(_group, kafka, group, topics.posts_topic))
 
 
-def _finding(name: str, check: Callable[[], str | None]) -> Finding:
+def _diagnose(name: str, check: Callable[[], str | None]) -> Diagnosis:
     try:
-        return Finding(name, True, check() or "")
+        return Diagnosis(name, True, check() or "")
     except JointEDIError as problem:
-        return Finding(name, False, str(problem))
+        return Diagnosis(name, False, str(problem))
 
 
 def _state(settings: LexiconSettings) -> str:
@@ -104,7 +104,7 @@ def _rights(kafka: KafkaSettings, posts_topic: str, written: set[str], group: st
         partial(require_right, kafka, "WRITE", written),
         partial(require_group_right, kafka, group),
     )
-    if refusals := [found.said for check in checks if not (found := _finding("", check)).well]:
+    if refusals := [found.said for check in checks if not (found := _diagnose("", check)).well]:
         raise JointEDIError(" ".join(refusals))
     return "Kafka refuses this login nothing that an agent needs"
 

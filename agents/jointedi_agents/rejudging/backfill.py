@@ -15,9 +15,9 @@ from jointedi_agents.kafka.seeking import Progress, records_up_to
 from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.rejudging.judging import judge_into
-from jointedi_agents.rejudging.ledger import Ledger, temporary_ledger
 from jointedi_agents.rejudging.snapshot import feedback_snapshot, require_feedback
 from jointedi_agents.rejudging.stretch import Stretch
+from jointedi_agents.rejudging.worksheet import Worksheet, temporary_worksheet
 from jointedi_core.batches import batches_by_size
 from jointedi_core.detector import Detector
 from jointedi_core.errors import ScorerUnavailable, UsageError
@@ -98,13 +98,13 @@ class Backfill:
 
     def run(self, stretch: Stretch, pipeline: Pipeline, deliver: Callable[[Iterator[Flag]], object]) -> BackfillCounts:
         """Blocks. `deliver` gets the new flags once all posts are judged."""
-        with temporary_ledger() as ledger:
-            readings = stretch.readings(ledger, self._progress)
-            counts = BackfillCounts(judge_into(ledger, {"backfill": pipeline}, readings))
+        with temporary_worksheet() as worksheet:
+            readings = stretch.readings(worksheet, self._progress)
+            counts = BackfillCounts(judge_into(worksheet, {"backfill": pipeline}, readings))
             stretch.check_named_fields()
             # Last, so that what was flagged, deleted or erased while the posts were judged counts too.
-            self._read_flags_into(ledger)
-            deliver(self._new_flags(ledger, counts))
+            self._read_flags_into(worksheet)
+            deliver(self._new_flags(worksheet, counts))
         return counts
 
     def publish(self, flags: Iterable[Flag]) -> Sent:
@@ -121,22 +121,22 @@ class Backfill:
                     sent.too_large += part.too_large
         return sent
 
-    def _read_flags_into(self, ledger: Ledger) -> None:
+    def _read_flags_into(self, worksheet: Worksheet) -> None:
         with consumer_client(self._kafka) as consumer:
             assign_flag_topics(consumer, self._kafka, self._topics)
             ends = consumer.end_offsets(list(consumer.assignment()))
             for _, record in our_records(records_up_to(ends, consumer, "Reading flags", self._progress)):
                 if isinstance(record, Flag):
-                    ledger.add_published(record)
+                    worksheet.add_published(record)
                 elif isinstance(record, Retraction):
-                    ledger.add_retraction(record)
+                    worksheet.add_retraction(record)
 
-    def _new_flags(self, ledger: Ledger, counts: BackfillCounts) -> Iterator[Flag]:
+    def _new_flags(self, worksheet: Worksheet, counts: BackfillCounts) -> Iterator[Flag]:
         with feedback_snapshot(self._store, self._kafka, self._topics.feedback_topic) as store:
-            for sides in ledger.found():
+            for sides in worksheet.found():
                 if not (flag := sides["backfill"]):
                     counts.withdrawn += 1
-                elif ledger.is_published(flag):
+                elif worksheet.is_published(flag):
                     counts.published_before += 1
                 elif store.erasures.cover(flag):
                     counts.erased += 1

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from jointedi_agents.rejudging.ledger import Ledger
+from jointedi_agents.rejudging.worksheet import Worksheet
 from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
@@ -93,9 +93,9 @@ class _Examples:
 
 
 def compare_sides(
-    ledger: Ledger, posts: Tally, pipelines: Mapping[str, Pipeline], store: FeedbackStore, examples: int
+    worksheet: Worksheet, posts: Tally, pipelines: Mapping[str, Pipeline], store: FeedbackStore, examples: int
 ) -> Comparison:
-    """`ledger` holds what IN_SERVICE and CANDIDATE found. Flags that are withdrawn or erased count for neither."""
+    """`worksheet` holds what IN_SERVICE and CANDIDATE found. Flags that are withdrawn or erased count for neither."""
     verdicts = store.agreed(RETRAINING_VERDICTS)
     sides = {
         name: Side(each.detector.scorer.version, each.detector.lexicon.version, verdicts=_agreement(each, verdicts))
@@ -104,7 +104,7 @@ def compare_sides(
     total, gained, lost = Change(), _Examples(examples), _Examples(examples)
     by_term: defaultdict[str, Change] = defaultdict(Change)
     by_area: defaultdict[str, Change] = defaultdict(Change)
-    for found in ledger.found():
+    for found in worksheet.found():
         standing = {name: flag for name, flag in found.items() if flag}
         if not standing or store.erasures.cover(flag := next(iter(standing.values()))):
             continue
@@ -117,17 +117,19 @@ def compare_sides(
         if len(standing) == 1:
             (gained if after else lost).add(flag)
         for name, each in standing.items():
-            _add_to_load(sides[name].load, name, each, ledger)
+            _add_to_load(sides[name].load, name, each, worksheet)
     changes = _most_changed(by_term.items()), _most_changed(by_area.items())
     return Comparison(1, posts, sides[IN_SERVICE], sides[CANDIDATE], total, *changes, gained.chosen(), lost.chosen())
 
 
-def _add_to_load(load: Load, side: str, flag: Flag, ledger: Ledger) -> None:
+def _add_to_load(load: Load, side: str, flag: Flag, worksheet: Worksheet) -> None:
     load.flags += 1
     load.urgent += flag.rank >= URGENT_PRIORITY
     if flag.severity != "polite":
         load.coded += 1
-        load.distinct_coded += ledger.is_first(key_of(side, flag.sentence, flag.start - flag.sentence_start, flag.term))
+        load.distinct_coded += worksheet.is_first(
+            key_of(side, flag.sentence, flag.start - flag.sentence_start, flag.term)
+        )
 
 
 def _most_changed(changes: Iterable[tuple[str, Change]]) -> dict[str, Change]:

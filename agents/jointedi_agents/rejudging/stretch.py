@@ -9,8 +9,8 @@ from jointedi_agents.kafka.reading import read_post
 from jointedi_agents.kafka.seeking import Progress, records_up_to, seek_to_time
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
-from jointedi_agents.rejudging.ledger import Ledger
 from jointedi_agents.rejudging.settings import START_OF_TIME, StretchSettings
+from jointedi_agents.rejudging.worksheet import Worksheet
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.reader import PostReader, Reading
 from jointedi_core.outcome import Outcome
@@ -27,8 +27,8 @@ class Stretch:
         self._since = int((times.since or START_OF_TIME).timestamp() * 1000)
         self._until = times.until.timestamp() * 1000 if times.until else math.inf
 
-    def readings(self, ledger: Ledger, progress: Progress) -> Iterator[Reading]:
-        """It reads on to where the topic ended when it began, and puts the edits and deletes there in the ledger."""
+    def readings(self, worksheet: Worksheet, progress: Progress) -> Iterator[Reading]:
+        """It reads on to where the topic ended when it began, and puts the edits and deletes there in the worksheet."""
         # As the agents read it: an aborted post was never published.
         with consumer_client(self._kafka, isolation_level="read_committed") as consumer:
             ends = seek_to_time(consumer, partitions_of(consumer, self._topic), self._since)
@@ -40,7 +40,7 @@ class Stretch:
                     yield reading
                 else:
                     for retraction in Outcome(reading, reading.problem).retractions:
-                        ledger.add_retraction(retraction)
+                        worksheet.add_retraction(retraction)
 
     def check_named_fields(self) -> None:
         """Once it is read. Raises JointEDIError for a field that the user named and that no record had."""

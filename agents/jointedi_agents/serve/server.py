@@ -4,8 +4,8 @@ import asyncio
 
 from aiohttp import web
 
+from jointedi_agents.serve.answer_sender import AnswerSender
 from jointedi_agents.serve.checker import LIGHT_BYTES, Answer, Checker, TooLarge
-from jointedi_agents.serve.delivery import Delivery
 from jointedi_agents.serve.lane import Lane
 from jointedi_agents.serve.protocol import CHECK_PATH, OPENAPI_PATH, openapi_document
 from jointedi_agents.service import metrics
@@ -30,7 +30,7 @@ class CheckServer:
         self._light = Lane("small", _LIGHT_THREADS, CHECK_LIGHT_AT_ONCE)
         self._heavy = Lane("large", 1, CHECK_HEAVY_AT_ONCE)
         self._document = openapi_document()
-        self.app = web.Application(middlewares=[Delivery().send])
+        self.app = web.Application(middlewares=[AnswerSender().send])
         self.app.router.add_post(CHECK_PATH, self._check)
         self.app.router.add_get(OPENAPI_PATH, self._describe)
         self.app.router.add_get("/{probe:live|ready|metrics}", self._probe)

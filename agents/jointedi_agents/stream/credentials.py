@@ -11,11 +11,11 @@ from faust.auth import OAuthCredentials
 
 from jointedi_agents.kafka.connection import kafka_tls
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.kafka.tokens import Tokens, tokens_for
+from jointedi_agents.kafka.tokens import BearerTokens, tokens_for
 
 
 class _AsyncTokens(aiokafka.abc.AbstractTokenProvider):
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: BearerTokens) -> None:
         self._tokens = tokens
 
     async def token(self) -> str:

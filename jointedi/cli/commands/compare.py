@@ -74,9 +74,9 @@ def compare(
     from jointedi_agents.kafka.post_reader import open_reader
     from jointedi_agents.rejudging.comparison import compare_sides
     from jointedi_agents.rejudging.judging import judge_into
-    from jointedi_agents.rejudging.ledger import temporary_ledger
     from jointedi_agents.rejudging.snapshot import feedback_snapshot, require_feedback
     from jointedi_agents.rejudging.stretch import Stretch
+    from jointedi_agents.rejudging.worksheet import temporary_worksheet
     from jointedi_agents.service.logs import configure_logs
 
     _check_usage(file, times, candidate, options)
@@ -85,19 +85,19 @@ def compare(
     configure_logs()
     source = PostSource(file, mapping, encoding) if file else None
     pipelines = _pipelines(candidate, lexicon, policy, model)
-    with temporary_ledger() as ledger:
+    with temporary_worksheet() as worksheet:
         if source:
-            tally = judge_into(ledger, pipelines, (reading for _, reading in source.readable()))
+            tally = judge_into(worksheet, pipelines, (reading for _, reading in source.readable()))
         else:
             stretch = Stretch(kafka, topics.posts_topic, times, open_reader(mapping, registry))
             with shown_progress() as progress:
-                tally = judge_into(ledger, pipelines, stretch.readings(ledger, progress))
+                tally = judge_into(worksheet, pipelines, stretch.readings(worksheet, progress))
             stretch.check_named_fields()
         subject = str(file) if file else f"{topics.posts_topic}, {times}"
         if not tally.judged:
             raise JointEDIError(f"There is no post to judge in {subject}; give more posts.")
         with feedback_snapshot(store, broker, topics.feedback_topic) as snapshot:
-            comparison = compare_sides(ledger, tally, pipelines, snapshot, options.examples)
+            comparison = compare_sides(worksheet, tally, pipelines, snapshot, options.examples)
     if options.as_json:
         write_json(comparison)
     else:

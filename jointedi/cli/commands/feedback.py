@@ -149,11 +149,11 @@ def erase(
 def _erase_from_ledgers(erasures: "list[Erasure]", settings: LedgerFolderSettings) -> list[Path]:
     """Returns those whose old pages a reader still holds."""
     from jointedi_agents.forward.decisions.ledger import DecisionLedger
-    from jointedi_agents.forward.ledger import Ledger
+    from jointedi_agents.forward.ledger import NoticeLedger
 
     being_read = []
     for path in (*settings.ledger_paths, *settings.decision_ledger_paths):
-        ledger = Ledger(path) if path in settings.ledger_paths else DecisionLedger(path)
+        ledger = NoticeLedger(path) if path in settings.ledger_paths else DecisionLedger(path)
         ledger.erase(erasures)
         if not ledger.drop_old_pages():
             being_read.append(path)

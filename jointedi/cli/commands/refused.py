@@ -10,7 +10,7 @@ from jointedi_core.errors import JointEDIError
 
 if TYPE_CHECKING:
     from jointedi_agents.forward.decisions.ledger import DecisionLedger
-    from jointedi_agents.forward.ledger import Ledger
+    from jointedi_agents.forward.ledger import NoticeLedger
 
 
 def list_refused(settings: LedgerSettings) -> None:
@@ -41,12 +41,12 @@ def discard(settings: LedgerSettings) -> None:
     print(f"Discarded {count:,} notices.")
 
 
-def _ledger(settings: LedgerSettings) -> "Ledger":
-    from jointedi_agents.forward.ledger import Ledger
+def _ledger(settings: LedgerSettings) -> "NoticeLedger":
+    from jointedi_agents.forward.ledger import NoticeLedger
 
     if not settings.ledger_path.exists():
         raise JointEDIError(f"There is no {settings.ledger_path}; run this beside the forwarder, with its settings.")
-    return Ledger(settings.ledger_path)
+    return NoticeLedger(settings.ledger_path)
 
 
 def _decision_ledgers(settings: LedgerSettings) -> "list[DecisionLedger]":

@@ -14,7 +14,7 @@ from jointedi_core.standing import Fate
 
 
 @dataclass(slots=True)
-class Entry:
+class LedgerRow:
     """migrations/2.sql says what the fields hold."""
 
     flag: Flag
@@ -44,13 +44,13 @@ class Entry:
     def is_erased(self) -> bool:
         return bool(self.fate.retraction and self.fate.retraction.cause == "erased")
 
-    def notice(self, siblings: Sequence["Entry"] = ()) -> Notice:
+    def notice(self, siblings: Sequence["LedgerRow"] = ()) -> Notice:
         others = (each.flag for each in siblings if each.fate.stands and each.flag.flag_id != self.flag.flag_id)
         listed = tuple(sorted(others, key=lambda flag: -flag.rank)) if self.news == "raised" else ()
         return Notice(self.flag, self.fate.retraction, self.noted_at, self.news or "raised", listed, self.occasion)
 
     def make_due(self, cause: Flag | Retraction) -> None:
-        """Queues a notice if there is news, and otherwise closes the entry. `cause` goes into the notice's id."""
+        """Queues a notice if there is news, and otherwise closes the row. `cause` goes into the notice's id."""
         self.noted_at = time.time()
         if self.news:
             self.state, self.refusal = "due", None
@@ -69,7 +69,7 @@ class Entry:
         """Whether a flag with the same id, which stands with that fate, is of a later version and replaces this one."""
         if not (retraction := self.fate.retraction) or fate.retraction:
             return is_before(self.flag, repeat)
-        # The log of retractions is kept for less long than the entry, so `fate` may not know of this one.
+        # The log of retractions is kept for less long than the row, so `fate` may not know of this one.
         return not (is_before(repeat, retraction) and arrived_before(repeat, retraction))
 
     def meet(self, fate: Fate) -> None:
@@ -80,17 +80,17 @@ class Entry:
             self.make_due(fate.retraction or self.flag)
 
 
-def close_those_spoken_for(entries: Sequence[Entry]) -> None:
+def close_those_spoken_for(rows: Sequence[LedgerRow]) -> None:
     """Of one post. A flag gets no notice of its own where one as urgent, of the same text, has had one."""
-    speakers = [each for each in entries if each.speaks and each.state != "due"]
-    for entry in entries:
-        if entry.state == "due" and entry.told == "nothing" and any(_covers(each, entry) for each in speakers):
-            entry.close()
+    speakers = [each for each in rows if each.speaks and each.state != "due"]
+    for row in rows:
+        if row.state == "due" and row.told == "nothing" and any(_covers(each, row) for each in speakers):
+            row.close()
 
 
-def _covers(speaker: Entry, entry: Entry) -> bool:
+def _covers(speaker: LedgerRow, row: LedgerRow) -> bool:
     # The flag of a deleted post says nothing of a new post with its id, though its revision may be the greater.
-    if speaker.fate.retraction and not entry.fate.retraction:
+    if speaker.fate.retraction and not row.fate.retraction:
         return False
-    is_same_text = not is_before(speaker.flag, entry.flag)
-    return is_same_text and URGENCIES.index(speaker.flag.urgency) >= URGENCIES.index(entry.flag.urgency)
+    is_same_text = not is_before(speaker.flag, row.flag)
+    return is_same_text and URGENCIES.index(speaker.flag.urgency) >= URGENCIES.index(row.flag.urgency)

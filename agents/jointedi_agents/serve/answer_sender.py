@@ -11,7 +11,7 @@ from jointedi_core.limits import CHECK_ANSWER_SECONDS, CHECK_UNREAD_BYTES
 _PIECE_BYTES = 2**16
 
 
-class Delivery:
+class AnswerSender:
     """For one event loop. An answer that is being sent holds no place in a lane, so it keeps no one else out."""
 
     def __init__(self) -> None:

@@ -24,7 +24,7 @@ CREATE TABLE seen (key BLOB PRIMARY KEY) WITHOUT ROWID;
 """
 
 
-class Ledger:
+class Worksheet:
     """Add everything first, and then ask. A `side` names the pipeline that found a flag."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -71,12 +71,12 @@ class Ledger:
 
 
 @contextmanager
-def temporary_ledger() -> Iterator[Ledger]:
+def temporary_worksheet() -> Iterator[Worksheet]:
     # With no name, SQLite unlinks its file as it opens it, so not even a kill leaves posts behind.
     connection = sqlite3.connect("")
     try:
         connection.executescript(_TABLES)
-        yield Ledger(connection)
+        yield Worksheet(connection)
     except sqlite3.OperationalError as error:
         raise JointEDIError(f"Cannot keep a temporary file ({error}); set TMPDIR to a folder with room.") from None
     finally:
