@@ -12,7 +12,7 @@ from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure, Feedback, parse_record
 from jointedi_core.flag import FLAG_FIELDS, SAMPLE, SCHEMA, Flag
 from jointedi_core.inputs.decoding import decode_record
-from jointedi_core.retraction import Retraction
+from jointedi_core.retraction import Retraction, require_order
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,7 +44,7 @@ _FEEDBACK_TYPES = ("verdict", "erasure", "")
 def read_record(value: bytes | str) -> Record | None:
     """None for a type that this release does not know. Fields that it does not know are passed over.
 
-    Raises UnreadableRecord for one that lacks a field, or is in a later format.
+    Raises UnreadableRecord for one that lacks a field, has a wrong one, or is in a later format.
     """
     fields = decode_record(value.encode() if isinstance(value, str) else value)
     if not isinstance(fields, dict):
@@ -60,6 +60,8 @@ def read_record(value: bytes | str) -> Record | None:
         record: Record = _adapter(_KINDS[tag]).validate_python(fields)
     except ValidationError as error:
         raise UnreadableRecord(first_mistake(error)) from None
+    if isinstance(record, Flag | Retraction):
+        require_order(record)
     return record
 
 

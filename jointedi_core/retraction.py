@@ -5,6 +5,7 @@ from typing import Literal, Protocol, Self
 
 import orjson
 
+from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SCHEMA, Flag
 from jointedi_core.post import END_OF_TIME, FIRST_VERSION, OTHER_KEY, TOMBSTONE, UNDATED, Cause, Delete, Edit, Source
 
@@ -60,6 +61,7 @@ class Retraction:
         return self.is_about(flag) and is_before(flag, self) and not self.spares(flag)
 
     def is_about(self, flag: Flag) -> bool:
+        """Whether it names the flag's post or author, and keeps neither the flag nor its field. Age does not count."""
         # On a topic that is keyed by author, the tombstone of author 5 is not the delete of post 5.
         if TOMBSTONE in self.source and OTHER_KEY in flag.source:
             return False
@@ -89,6 +91,7 @@ def is_before(one: Version, other: Version) -> bool:
 
 
 def arrived_before(one: Version, other: Version) -> bool:
+    """By offsets within one partition or file, unless the timestamps are far apart; otherwise by timestamps."""
     (time, *place), (other_time, *other_place) = arrival(one), arrival(other)
     if any(one.source.get(name) != other.source.get(name) for name in ("topic", "partition")):
         return time < other_time
@@ -98,10 +101,20 @@ def arrived_before(one: Version, other: Version) -> bool:
 
 
 def arrival(record: Version) -> tuple[int, int, int]:
-    """Raises ValueError where the source has no numbers."""
+    """Its timestamp, its offset or line, and its place in the record. What the source lacks is 0."""
     source = record.source
     position = source.get("offset", source.get("line", 0))
     return int(source.get("timestamp", 0)), int(position), int(source.get("item", 0))
+
+
+def require_order(record: Version) -> None:
+    """Raises UnreadableRecord for a record that the functions here could not compare, or a table not hold."""
+    try:
+        fits = max(map(abs, (record.revision, *arrival(record)))) < 2**63
+    except ValueError:
+        fits = False
+    if not fits:
+        raise UnreadableRecord("its `source` or `revision` is no number")
 
 
 def is_delete(record: Version) -> bool:
@@ -109,6 +122,7 @@ def is_delete(record: Version) -> bool:
 
 
 def _revisions_decide(one: Version, other: Version) -> bool:
+    """True if both have a time, if one is a final delete, or if a first version meets a dated edit."""
     lower, higher = sorted((one, other), key=lambda record: record.revision)
     if lower.revision == higher.revision:
         return False

@@ -11,7 +11,6 @@ from threading import Event
 
 import pytest
 
-from jointedi_agents.forward import forwarder as forwarding
 from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused
 from jointedi_agents.kafka.connection import consumer_client
@@ -103,7 +102,7 @@ def test_a_refused_flag_waits_for_a_replay_unless_its_post_is_deleted(ledger, tm
 
 
 def test_a_flag_that_breaks_the_receiver_is_set_aside_in_the_end(ledger, monkeypatch):
-    monkeypatch.setattr(forwarding, "DOUBT_SECONDS", 0.1)
+    monkeypatch.setattr("jointedi_agents.forward.attempts.DOUBT_SECONDS", 0.1)
     sink = ListeningSink()
     sink.failure = lambda notice: DoubtfulFailure("HTTP 500") if notice.flag.post_id == "1" else None
     forward(sink, ledger, [offer(1), offer(2)])

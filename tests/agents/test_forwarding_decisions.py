@@ -5,15 +5,19 @@ from threading import Event
 
 import pytest
 
+from jointedi_agents.forward.check import check_forwarding
 from jointedi_agents.forward.decisions.forwarder import DecisionForwarder
 from jointedi_agents.forward.decisions.ledger import DecisionLedger
+from jointedi_agents.forward.settings import SinkSettings
 from jointedi_agents.forward.sink import Refused
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import as_messages
 from jointedi_agents.kafka.sending import send_all
+from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of
 from jointedi_bench.cluster import json_lines
 from jointedi_bench.process import free_port
+from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.database import key_of
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure
@@ -58,6 +62,16 @@ def test_a_refused_removal_is_replayed_unless_its_undo_has_been_delivered(ledger
     ledger.take([decision("1", "remove"), decision("2", "remove"), decision("1", "withdrawn")])
     assert delivered(ledger, refusing=["remove"]) == [("1", "withdrawn")]
     assert (ledger.make_refused_due(), delivered(ledger)) == (1, [("2", "remove")])
+
+
+def test_doctor_tells_of_a_refused_decision(tmp_path):
+    with WebhookStandIn() as receiver:
+        settings = SinkSettings(**receiver.settings, forward_dir=tmp_path)
+        (ledger := DecisionLedger(settings.decision_ledger_path)).take([decision("1", "remove")])
+        assert "answers" in check_forwarding(settings, KafkaSettings())
+        delivered(ledger, refusing=["remove"])
+        with pytest.raises(JointEDIError, match="refused 1"):
+            check_forwarding(settings, KafkaSettings())
 
 
 def test_what_is_erased_is_not_sent_and_is_in_no_file(ledger, tmp_path):

@@ -31,6 +31,8 @@ def test_a_type_from_the_future_is_passed_over():
     [
         (FLAG | {"schema": 2}, "upgrade JointEDI"),
         ({name: value for name, value in FLAG.items() if name != "term"}, "`term`: Field required"),
+        (FLAG | {"source": {"offset": "first"}}, "no number"),
+        ({"type": "retraction", "post_id": "1", "reason": "edited", "revision": 2**63}, "no number"),
         ([], "not a JSON object"),
     ],
 )

@@ -1,25 +1,20 @@
-"""Records in, notices out, with no word of Kafka."""
+"""Records in, notices out. It needs no broker."""
 
 import time
 from collections.abc import Iterable
 from threading import Event
 from typing import TypeGuard
 
+from jointedi_agents.forward.attempts import Attempts
 from jointedi_agents.forward.ledger import NoticeLedger
 from jointedi_agents.forward.settings import ForwardSettings
-from jointedi_agents.forward.sink import DoubtfulFailure, Notice, Refused, Sink
-from jointedi_agents.service.logs import log
-from jointedi_agents.service.metrics import FORWARDED
+from jointedi_agents.forward.sink import Notice, Sink
 from jointedi_agents.service.probes import HEALTH
 from jointedi_agents.service.retrying import wait_out
-from jointedi_core.errors import Unavailable
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.flag import Flag
 from jointedi_core.records import Record
 from jointedi_core.retraction import Retraction
-
-# After that, a notice that keeps failing is set aside, lest it hold up all the others for ever.
-DOUBT_SECONDS = 600
 
 
 class Forwarder:
@@ -27,9 +22,8 @@ class Forwarder:
 
     def __init__(self, sink: Sink, ledger: NoticeLedger, settings: ForwardSettings, stopping: Event) -> None:
         self._sink, self._ledger, self._settings, self._stopping = sink, ledger, settings, stopping
-        self._counters = {each: FORWARDED.labels(settings.name, each) for each in ("delivered", "refused")}
-        # By post, when its notice first failed in a way that may be its own fault.
-        self._doubted: dict[str, float] = {}
+        # Keyed by post.
+        self._attempts = Attempts(settings.name)
 
     def take(self, records: Iterable[Record]) -> None:
         """Returns once the ledger has them, and its files no longer have what they erase."""
@@ -46,18 +40,19 @@ class Forwarder:
         It blocks while the receiver is away. Raises Stopped once `stopping` is set, and JointEDIError if the settings
         are wrong. What was not delivered is then still due.
         """
+        doubted = self._attempts.doubted
 
         def attempt() -> bool:
             # Chosen anew for each attempt, since one may have been erased, or a more urgent one have come.
-            if notice := self._ledger.begin_next(time.time() - settling_seconds, self._doubted):
+            if notice := self._ledger.begin_next(time.time() - settling_seconds, doubted):
                 self._send(notice)
             return bool(notice)
 
-        def has_alarm_to_try() -> bool:
-            # Where it is the receiver that is away, another notice would fare no better.
-            return bool(self._doubted) and self._ledger.has_undoubted_alarm(self._doubted)
+        def has_another_to_try() -> bool:
+            # With nothing doubted, the receiver itself is away, and another notice would fare no better.
+            return bool(doubted) and self._ledger.has_undoubted_at_risk(doubted)
 
-        while wait_out(attempt, self._stopping, has_alarm_to_try):
+        while wait_out(attempt, self._stopping, has_another_to_try):
             HEALTH.beat()
 
     def _wants(self, record: Record) -> TypeGuard[Flag | Retraction]:
@@ -66,27 +61,10 @@ class Forwarder:
         return isinstance(record, Retraction)
 
     def _send(self, notice: Notice) -> None:
-        try:
-            if notice.kind == "raised" or self._sink.takes_withdrawals:
-                self._send_unless_long_doubted(notice)
-                self._counters["delivered"].inc()
-        except Refused as refusal:
-            self._ledger.mark_refused(notice, f"{refusal} {refusal.answer}".strip())
-            self._counters["refused"].inc()
-            log.warning("Set aside; see `jointedi refused list`", flag_id=notice.flag.flag_id, cause=str(refusal))
-        else:
+        flag, refusal = notice.flag, None
+        if notice.kind == "raised" or self._sink.takes_withdrawals:
+            refusal = self._attempts.make(flag.post_id, lambda: self._sink.send(notice), flag_id=flag.flag_id)
+        if refusal is None:
             self._ledger.mark_delivered(notice)
-        self._doubted.pop(notice.flag.post_id, None)
-
-    def _send_unless_long_doubted(self, notice: Notice) -> None:
-        try:
-            self._sink.send(notice)
-        except DoubtfulFailure as failure:
-            if time.monotonic() - self._doubted.setdefault(notice.flag.post_id, time.monotonic()) < DOUBT_SECONDS:
-                raise
-            # The next gets as long, so that a receiver's outage sets few aside.
-            self._doubted.clear()
-            raise Refused(f"For {DOUBT_SECONDS // 60} minutes: {failure}") from None
-        except Unavailable:
-            self._doubted.clear()
-            raise
+        else:
+            self._ledger.mark_refused(notice, refusal)

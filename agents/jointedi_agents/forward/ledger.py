@@ -9,21 +9,22 @@ from typing import Any
 
 import orjson
 
-from jointedi_agents.forward.rows import LedgerRow, close_those_spoken_for
+from jointedi_agents.forward.rows import LedgerRow, close_those_reported
 from jointedi_agents.forward.sink import Notice
-from jointedi_core.feedback.database import Database, reading_only
+from jointedi_core.fates import Fates
+from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.erasures import Erasures
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.flag import Flag
-from jointedi_core.held_flags import HeldFlags
 from jointedi_core.retraction import Retraction
-from jointedi_core.standing import Fate, Retractions, stored_retraction
+from jointedi_core.standing import Fate
+from jointedi_core.stored import rows_naming, stored_flag, stored_retraction
 
 FORMAT_VERSION = 2
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Every edit and delete on the platform is a retraction, so they cannot be kept as long as flags.
 _RETRACTION_SECONDS = 6 * 3600
-# A flag that an edit keeps is about to come again, with the text that we have dropped. Its notice waits this long.
+# The ledger has dropped the text of a flag that an edit keeps. Its notice waits this long for the edit's own copy.
 _REPEAT_SECONDS = 3
 _COLUMNS = "flag, stands, retraction, told, state, refusal, occasion, noted_at"
 _DUE = "SELECT post_id FROM flags INDEXED BY flags_due WHERE state = 'due' AND noted_at <= ?"
@@ -40,12 +41,12 @@ class NoticeLedger:
 
     def __init__(self, path: Path) -> None:
         self._database = database = Database(path, _MIGRATIONS, FORMAT_VERSION)
-        self._retractions = Retractions(database.query)
-        self._held = HeldFlags(database.query, self._retractions)
+        self._fates = Fates(database.query)
         self._erasures = Erasures(database)
+        # Format 1 kept retractions by their ids, which SQL cannot hash, so its migration is finished here.
         with database.transaction():
             for stored, noted_at in database.query("DELETE FROM retractions RETURNING retraction, noted_at"):
-                self._retractions.add(stored_retraction(stored), noted_at)
+                self._fates.retractions.add(stored_retraction(stored), noted_at)
 
     def take(self, records: Iterable[Flag | Retraction]) -> None:
         """Makes a notice due for each record that is news to the receiver. Taking one again changes nothing."""
@@ -61,25 +62,23 @@ class NoticeLedger:
         with self._database.transaction():
             for erasure in erasures:
                 self._erasures.add(erasure)
-                self._erase_among(self._posts_named(erasure.post_id, erasure.author_id))
-            self._held.forget_where(self._erasures.cover)
+                self._erase_among(self._posts_named_by(erasure))
+            self._fates.held.forget_where(self._erasures.cover)
 
     def erase_as_in(self, store_path: Path) -> None:
         """The feedback store remembers erasures that the topic never had, or has forgotten."""
-        with reading_only(store_path) as store:
-            hashed = store.execute("SELECT subject, until FROM erasures").fetchall()
         with self._database.transaction():
-            if sum(self._erasures.add_hashed(*each) for each in hashed):
+            if self._erasures.copy_from(store_path):
                 self._erase_among(self._database.column("SELECT DISTINCT post_id FROM flags"))
-                self._held.forget_where(self._erasures.cover)
+                self._fates.held.forget_where(self._erasures.cover)
 
     def begin_next(self, noted_before: float, doubted: Collection[str] = ()) -> Notice | None:
-        """The most urgent notice, the oldest among equals. From now on the receiver may have it.
+        """The most urgent notice, the oldest among equals. It is recorded as perhaps received, in case of a crash.
 
         A person at risk does not wait behind the posts in `doubted`.
         """
         with self._database.transaction():
-            post_id = self._undoubted_alarm(noted_before, doubted)
+            post_id = self._undoubted_at_risk(noted_before, doubted)
             if (post_id := post_id or self._database.value(f"{_DUE} {_MOST_URGENT}", noted_before)) is None:
                 return None
             with self._post(post_id) as rows:
@@ -92,8 +91,9 @@ class NoticeLedger:
                     row.told = "maybe"
                 return row.notice(rows)
 
-    def has_undoubted_alarm(self, doubted: Collection[str]) -> bool:
-        return bool(self._undoubted_alarm(time.time(), doubted))
+    def has_undoubted_at_risk(self, doubted: Collection[str]) -> bool:
+        """Whether a notice of a person at risk is due for a post that is not in `doubted`."""
+        return bool(self._undoubted_at_risk(time.time(), doubted))
 
     def mark_delivered(self, notice: Notice) -> None:
         with self._row_of(notice) as row:
@@ -154,22 +154,21 @@ class NoticeLedger:
         now = time.time()
         sql = "DELETE FROM flags WHERE state IN ('done', 'refused') AND noted_at < ?"
         self._database.query(sql, now - keep_days * 86_400)
-        self._held.forget_old()
-        self._retractions.forget_before(now - _RETRACTION_SECONDS)
+        self._fates.held.forget_old()
+        self._fates.retractions.forget_before(now - _RETRACTION_SECONDS)
 
     def drop_old_pages(self, patience_seconds: float = 30) -> bool:
         """Until then, text that was dropped is still in the write-ahead file."""
         return self._database.drop_old_pages(patience_seconds)
 
-    def _undoubted_alarm(self, noted_before: float, doubted: Collection[str]) -> str | None:
+    def _undoubted_at_risk(self, noted_before: float, doubted: Collection[str]) -> str | None:
         sql = f"{_DUE} AND at_risk = 1 AND post_id NOT IN (SELECT value FROM json_each(?)) {_MOST_URGENT}"
         return self._database.value(sql, noted_before, orjson.dumps(list(doubted)).decode())
 
     def _take_flag(self, flag: Flag) -> None:
         if self._erasures.cover(flag):
             return
-        self._held.hold_if_in_doubt(flag)
-        if not (fate := self._retractions.fate_of(flag)).stands:
+        if not (fate := self._fates.weigh(flag)).stands:
             return
         with self._post(flag.post_id) as rows:
             row = next((each for each in rows if each.flag.flag_id == flag.flag_id), None)
@@ -178,30 +177,30 @@ class NoticeLedger:
                 row.make_due(flag)
             elif row.gives_way_to(flag, fate):
                 row.flag = flag
-                row.meet(fate)
+                row.change_fate(fate)
                 row.noted_at = min(row.noted_at, time.time())
                 if row.state == "done":
                     row.drop_text()
 
     def _take_retraction(self, retraction: Retraction) -> None:
-        # It comes once on each flags topic.
-        if not self._retractions.add(retraction, time.time()):
-            return
-        for post_id in self._posts_named(retraction.post_id, retraction.author_id):
-            with self._post(post_id) as rows:
-                for row in (each for each in rows if each.fate.stands):
-                    self._held.hold_if_in_doubt(row.flag)
-                speakers = [each for each in rows if each.speaks]
-                for row in (each for each in rows if each.fate.stands and retraction.is_about(each.flag)):
-                    if (fate := self._retractions.fate_of(row.flag)).retraction:
-                        row.meet(fate)
-                if not all(each.fate.stands for each in speakers):
-                    for row in (each for each in rows if each.fate.stands and not each.speaks):
-                        row.make_due(retraction)
-                        if row.flag.flag_id in retraction.kept:
-                            row.noted_at += _REPEAT_SECONDS
-        for flag in self._held.release(retraction):
+        for flag in self._fates.retract(retraction, time.time(), self._weigh_again):
             self._take_flag(flag)
+
+    def _weigh_again(self, retraction: Retraction) -> None:
+        for post_id in self._posts_named_by(retraction):
+            with self._post(post_id) as rows:
+                reported = [row for row in rows if row.reports_its_post]
+                for row in (each for each in rows if each.fate.stands):
+                    fate = self._fates.weigh(row.flag)
+                    if fate.retraction and retraction.is_about(row.flag):
+                        row.change_fate(fate)
+                if all(row.fate.stands for row in reported):
+                    continue
+                # The post's report is withdrawn, so the flags that it only listed need a notice of their own.
+                for row in (each for each in rows if each.fate.stands and not each.reports_its_post):
+                    row.make_due(retraction)
+                    if row.flag.flag_id in retraction.kept:
+                        row.noted_at += _REPEAT_SECONDS
 
     def _erase_among(self, post_ids: Iterable[str]) -> None:
         for post_id in post_ids:
@@ -213,9 +212,9 @@ class NoticeLedger:
                         row.drop_text()
                         row.make_due(row.flag)
 
-    def _posts_named(self, post_id: str | None, author_id: str | None) -> list[str]:
-        condition = "post_id = ?1 OR platform_id = ?1" if post_id else "author_id = ?1"
-        return self._database.column(f"SELECT DISTINCT post_id FROM flags WHERE {condition}", post_id or author_id)
+    def _posts_named_by(self, subject: Retraction | Erasure) -> list[str]:
+        condition, value = rows_naming(subject)
+        return self._database.column(f"SELECT DISTINCT post_id FROM flags WHERE {condition}", value)
 
     @contextmanager
     def _row_of(self, notice: Notice) -> Iterator[LedgerRow]:
@@ -226,13 +225,13 @@ class NoticeLedger:
 
     @contextmanager
     def _post(self, post_id: str) -> Iterator[list[LedgerRow]]:
-        """Its rows, to change or add to."""
+        """Its rows, to change or add to. What changed is saved as the block ends."""
         with self._database.transaction():
             stored = self._database.query(f"SELECT {_COLUMNS} FROM flags WHERE post_id = ? ORDER BY rowid", post_id)
             rows = list(map(_row, stored))
             before = {each.flag.flag_id: replace(each) for each in rows}
             yield rows
-            close_those_spoken_for(rows)
+            close_those_reported(rows)
             for row in rows:
                 if row != before.get(row.flag.flag_id):
                     self._save(row)
@@ -252,6 +251,4 @@ class NoticeLedger:
 
 def _row(cells: Any) -> LedgerRow:
     flag, stands, retraction, *progress = cells
-    return LedgerRow(
-        Flag(**orjson.loads(flag)), Fate(bool(stands), retraction and stored_retraction(retraction)), *progress
-    )
+    return LedgerRow(stored_flag(flag), Fate(bool(stands), retraction and stored_retraction(retraction)), *progress)

@@ -27,7 +27,7 @@ class LedgerRow:
 
     @property
     def news(self) -> Kind | None:
-        """What the receiver has yet to hear, were this flag to speak for its post."""
+        """What the receiver has yet to hear, if this flag is the one by which its post is reported."""
         if not self.fate.stands:
             return None if self.told == "nothing" else "withdrawn"
         if self.told in ("nothing", "maybe"):
@@ -36,7 +36,7 @@ class LedgerRow:
         return None if self.told == now else now
 
     @property
-    def speaks(self) -> bool:
+    def reports_its_post(self) -> bool:
         """Whether its post was reported by this flag. The post's other flags are only listed in that notice."""
         return self.fate.stands and (self.told != "nothing" or self.state == "refused")
 
@@ -69,10 +69,10 @@ class LedgerRow:
         """Whether a flag with the same id, which stands with that fate, is of a later version and replaces this one."""
         if not (retraction := self.fate.retraction) or fate.retraction:
             return is_before(self.flag, repeat)
-        # The log of retractions is kept for less long than the row, so `fate` may not know of this one.
+        # The log forgets a retraction sooner than the row does, so `fate` may not know of the row's own.
         return not (is_before(repeat, retraction) and arrived_before(repeat, retraction))
 
-    def meet(self, fate: Fate) -> None:
+    def change_fate(self, fate: Fate) -> None:
         before, self.fate = self.news, fate
         if not fate.stands:
             self.drop_text()
@@ -80,17 +80,17 @@ class LedgerRow:
             self.make_due(fate.retraction or self.flag)
 
 
-def close_those_spoken_for(rows: Sequence[LedgerRow]) -> None:
+def close_those_reported(rows: Sequence[LedgerRow]) -> None:
     """Of one post. A flag gets no notice of its own where one as urgent, of the same text, has had one."""
-    speakers = [each for each in rows if each.speaks and each.state != "due"]
+    reported = [each for each in rows if each.reports_its_post and each.state != "due"]
     for row in rows:
-        if row.state == "due" and row.told == "nothing" and any(_covers(each, row) for each in speakers):
+        if row.state == "due" and row.told == "nothing" and any(_covers(each, row) for each in reported):
             row.close()
 
 
-def _covers(speaker: LedgerRow, row: LedgerRow) -> bool:
+def _covers(reported: LedgerRow, row: LedgerRow) -> bool:
     # The flag of a deleted post says nothing of a new post with its id, though its revision may be the greater.
-    if speaker.fate.retraction and not row.fate.retraction:
+    if reported.fate.retraction and not row.fate.retraction:
         return False
-    is_same_text = not is_before(speaker.flag, row.flag)
-    return is_same_text and URGENCIES.index(speaker.flag.urgency) >= URGENCIES.index(row.flag.urgency)
+    is_same_text = not is_before(reported.flag, row.flag)
+    return is_same_text and URGENCIES.index(reported.flag.urgency) >= URGENCIES.index(row.flag.urgency)

@@ -23,24 +23,23 @@ from jointedi_agents.forward.whole_posts import from_topic
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import catch_up, follow_feedback
 from jointedi_agents.kafka.following import assign_flag_topics, for_ever
+from jointedi_agents.kafka.lag import follow_lag
 from jointedi_agents.kafka.reading import our_records
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
-from jointedi_agents.kafka.topics import lag, start_new_group_at_end
+from jointedi_agents.kafka.topics import start_new_group_at_end
 from jointedi_agents.service.logs import log
 from jointedi_agents.service.metrics import FORWARD_LAG, REFUSED, UNDELIVERED_AT_RISK
 from jointedi_agents.service.probes import HEALTH
-from jointedi_agents.service.retrying import Stopped, keep_running
+from jointedi_agents.service.retrying import Stopped
 from jointedi_core.errors import JointEDIError, UsageError
 from jointedi_core.inputs.reader import PostReader
 
 _FORGET_EVERY_SECONDS = 600
 _TIDY_EVERY_SECONDS = 1
-_LAG_EVERY_SECONDS = 5
-_SILENCE_SECONDS = 30
 # A post's flags may come in two polls, or on two topics. This lets one notice tell of them all.
 _SETTLING_SECONDS = 0.25
 _IDLE_SECONDS = 0.05
-# For a request that is under way. After that it is sent again at the next start.
+# How long a stop waits for the request that is under way. One that takes longer is sent again at the next start.
 _STOPPING_SECONDS = 2
 
 
@@ -80,8 +79,7 @@ def run_forwarder(
             signal.signal(number, lambda *_: stopping.set())
         REFUSED.labels(settings.name).set_function(lambda: sum(count() for count in refusal_counts))
         UNDELIVERED_AT_RISK.labels(settings.name).set_function(ledger.seconds_at_risk)
-        HEALTH.expect("broker", within=_SILENCE_SECONDS)
-        keep_running(lambda: _report_lag(kafka, group, topics, settings))
+        _report_lag(kafka, group, topics, settings)
         HEALTH.started = True
         log.info("Forwarder ready", sink=settings.sink, min_priority=settings.min_priority, group=group)
         offsets = Offsets(consumer)
@@ -93,7 +91,7 @@ def run_forwarder(
 
 
 def _open_decision_sink(settings: ForwardSettings, kafka: KafkaSettings) -> DecisionSink:
-    """Beside that of the flags, so that no decision waits behind them."""
+    """A second connection to the receiver, so that no decision waits behind the flags."""
     if not isinstance(sink := open_sink(settings, kafka), DecisionSink):
         raise UsageError(f"The sink {settings.sink} only reports; give --forward-decisions to a webhook or Osprey.")
     return sink
@@ -107,7 +105,7 @@ def _take_in(
     keep_days: float,
     stopping: Event,
 ) -> None:
-    """However slow the receiver is, so that an urgent flag does not wait in Kafka behind the others."""
+    """Reads on however slow the receiver is, so that an urgent flag does not wait in Kafka behind the others."""
     tidy_at = forget_at = 0.0
     for messages in polls:
         HEALTH.beat()
@@ -127,7 +125,7 @@ def _take_in(
 
 @contextmanager
 def _delivering(deliver_due: Callable[[], None], sink: Sink, stopping: Event) -> Iterator[None]:
-    """In a thread that no receiver can keep from ending. What ends it sets `stopping`, and is raised here."""
+    """Delivers in a daemon thread while the block runs. A failure sets `stopping`, and is raised after the block."""
     ended: Future[None] = Future()
 
     def deliver() -> None:
@@ -152,21 +150,18 @@ def _delivering(deliver_due: Callable[[], None], sink: Sink, stopping: Event) ->
 @contextmanager
 def _sole_use_of_ledger(settings: ForwardSettings) -> Iterator[NoticeLedger]:
     path = settings.ledger_path
-    ledger = NoticeLedger(path)
     try:
         lock = FileLock(path.with_suffix(".lock")).acquire(blocking=False)
     except Timeout:
         raise JointEDIError(f"Another forwarder uses {path}; stop it, or give this one a --forward-name.") from None
+    # Only now, since opening may migrate it.
     with lock:
-        yield ledger
+        yield NoticeLedger(path)
 
 
 def _report_lag(kafka: KafkaSettings, group: str, topics: TopicSettings, settings: ForwardSettings) -> None:
-    """With no flag in hand, this is also what notices that the broker is silent."""
-    with consumer_client(kafka, group) as consumer:
-        while True:
-            names = [*filter(topics.is_flags_topic, consumer.topics())]
-            names += [topics.decisions_topic] * settings.forward_decisions
-            FORWARD_LAG.labels(settings.name).set(sum(lag(consumer, topic) for topic in names))
-            HEALTH.expect("broker", within=_SILENCE_SECONDS)
-            time.sleep(_LAG_EVERY_SECONDS)
+    def topics_read(consumer: Any) -> list[str]:
+        decisions = [topics.decisions_topic] if settings.forward_decisions else []
+        return [*filter(topics.is_flags_topic, consumer.topics()), *decisions]
+
+    follow_lag(kafka, group, topics_read, lambda records: FORWARD_LAG.labels(settings.name).set(records))

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
-from jointedi_agents.kafka.following import assign_flag_topics, poll
+from jointedi_agents.kafka.following import assign_flag_topics
+from jointedi_agents.kafka.seeking import poll
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
 

@@ -8,8 +8,8 @@ from kafka import TopicPartition
 from kafka.structs import OffsetAndMetadata
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
-from jointedi_agents.kafka.following import until_end
 from jointedi_agents.kafka.reading import headers_for_replay, needed_headers
+from jointedi_agents.kafka.seeking import until_end
 from jointedi_agents.kafka.sending import Message, Sent, send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic

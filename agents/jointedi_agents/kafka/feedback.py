@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client
-from jointedi_agents.kafka.following import for_ever, until_end
+from jointedi_agents.kafka.following import for_ever
 from jointedi_agents.kafka.reading import our_records
+from jointedi_agents.kafka.seeking import until_end
 from jointedi_agents.kafka.sending import Message
 from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic

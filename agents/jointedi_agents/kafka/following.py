@@ -8,35 +8,23 @@ from typing import Any
 
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.reading import our_records
+from jointedi_agents.kafka.seeking import poll, until_end
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import existing_topics, partitions_of
 from jointedi_core.errors import JointEDIError
 from jointedi_core.flag import Flag
 from jointedi_core.retraction import Retraction
 
-_POLL_MS = 200
 _LOOK_FOR_TOPICS_SECONDS = 10
 
 
-def poll(consumer: Any) -> Iterator[Any]:
-    for records in consumer.poll(_POLL_MS).values():
-        yield from records
-
-
-def until_end(consumer: Any) -> Iterator[Any]:
-    """The assigned partitions' records, up to where each ends now."""
-    ends = consumer.end_offsets(list(consumer.assignment()))
-    while any(consumer.position(partition) < end for partition, end in ends.items()):
-        yield from (record for record in poll(consumer) if record.offset < ends[record.topic, record.partition])
-
-
 def for_ever(consumer: Any, kafka: KafkaSettings, wanted: Callable[[str], bool]) -> Iterator[list[Any]]:
-    """What each poll brings, which may be nothing."""
+    """What each poll brings, which may be nothing. New topics and partitions that are `wanted` join in."""
     while True:
         deadline = time.monotonic() + _LOOK_FOR_TOPICS_SECONDS
         while time.monotonic() < deadline:
             yield list(poll(consumer))
-        # A new area in the lexicon is a new topic. The consumer outlasts a broker that is away.
+        # If the broker is away, the consumer reconnects by itself, and the next round looks again.
         with suppress(JointEDIError):
             assign_topics(consumer, kafka, wanted)
 

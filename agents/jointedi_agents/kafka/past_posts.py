@@ -6,8 +6,8 @@ from typing import Any
 
 from kafka import TopicPartition
 
-from jointedi_agents.kafka.following import poll
 from jointedi_agents.kafka.reading import read_post
+from jointedi_agents.kafka.seeking import poll
 from jointedi_agents.kafka.topics import partitions_of
 from jointedi_core.errors import JointEDIError, Unavailable
 from jointedi_core.flag import Flag

@@ -1,15 +1,20 @@
-"""Reading a topic from a moment up to where it ends now, in no consumer group."""
+"""Reading assigned partitions from a moment, and up to an end."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from jointedi_agents.kafka.following import poll
 from jointedi_core.errors import JointEDIError
 
 # Given a step's name, how many records it has done, and how many it has in all.
 Progress = Callable[[str, int, int], object]
+_POLL_MS = 200
 _SILENCE_SECONDS = 60
+
+
+def poll(consumer: Any) -> Iterator[Any]:
+    for records in consumer.poll(_POLL_MS).values():
+        yield from records
 
 
 def seek_to_time(consumer: Any, partitions: list[Any], milliseconds: int) -> dict[Any, int]:
@@ -23,6 +28,11 @@ def seek_to_time(consumer: Any, partitions: list[Any], milliseconds: int) -> dic
     for partition in partitions:
         consumer.seek(partition, firsts[partition].offset if firsts[partition] else ends[partition])
     return ends
+
+
+def until_end(consumer: Any) -> Iterator[Any]:
+    """As `records_up_to`, for the assigned partitions and where each ends now."""
+    yield from records_up_to(consumer.end_offsets(list(consumer.assignment())), consumer, "", lambda *_: None)
 
 
 def records_up_to(ends: Mapping[Any, int], consumer: Any, step: str, progress: Progress) -> Iterator[Any]:
@@ -44,4 +54,5 @@ def records_up_to(ends: Mapping[Any, int], consumer: Any, step: str, progress: P
             heard_at = time.monotonic()
         elif time.monotonic() > heard_at + _SILENCE_SECONDS:
             raise JointEDIError(f"Kafka has sent nothing for {_SILENCE_SECONDS} s; check its health, and try again.")
+    consumer.resume(*ends)
     progress(step, total, total)

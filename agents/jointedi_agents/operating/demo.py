@@ -15,7 +15,7 @@ from jointedi_agents.judging.live_pipeline import JudgingSettings
 from jointedi_agents.judging.scorers import scorer_for_a_file
 from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.embedded import embedded_broker
-from jointedi_agents.kafka.following import poll, until_end
+from jointedi_agents.kafka.seeking import poll, until_end
 from jointedi_agents.kafka.sending import Message, send_confirmed
 from jointedi_agents.kafka.settings import TopicSettings
 from jointedi_agents.kafka.topics import lag, partitions_of

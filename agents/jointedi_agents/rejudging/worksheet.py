@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
-from typing import cast
 
 from jointedi_core.errors import JointEDIError
 from jointedi_core.flag import Flag
-from jointedi_core.records import read_record
 from jointedi_core.retraction import Retraction
-from jointedi_core.standing import Retractions
+from jointedi_core.retraction_log import RetractionLog
+from jointedi_core.standing import fate_of
+from jointedi_core.stored import stored_flag
 
 _TABLES = """
 PRAGMA journal_mode = OFF;
@@ -29,7 +29,7 @@ class Worksheet:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
-        self._retractions = Retractions(lambda sql, *values: connection.execute(sql, values).fetchall())
+        self._retractions = RetractionLog(lambda sql, *values: connection.execute(sql, values).fetchall())
 
     def add_found(self, side: str, flag: Flag) -> None:
         self._run("INSERT INTO found VALUES (?, ?, ?)", (side, flag.flag_id, flag.to_json()))
@@ -53,21 +53,21 @@ class Worksheet:
             sides: dict[str, Flag | None] = {}
             for _, side, record in repeats:
                 if not sides.get(side):
-                    flag = cast(Flag, read_record(record))
+                    flag = stored_flag(record)
                     sides[side] = flag if self._stands(flag) else None
             yield sides
 
     def is_published(self, flag: Flag) -> bool:
-        """And not withdrawn since: an edit that keeps the text keeps the flag's id."""
+        """Whether the flags topic has a copy that still stands. One with its id may have been withdrawn since."""
         rows = self._run("SELECT record FROM published WHERE flag_id = ? ORDER BY rowid DESC", (flag.flag_id,))
-        return any(self._stands(cast(Flag, read_record(record))) for (record,) in rows)
+        return any(self._stands(stored_flag(record)) for (record,) in rows)
 
     def is_first(self, key: bytes) -> bool:
         """True only the first time that it is asked about this key."""
         return bool(self._run("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount)
 
     def _stands(self, flag: Flag) -> bool:
-        return self._retractions.fate_of(flag).stands
+        return fate_of(flag, self._retractions.about(flag)).stands
 
 
 @contextmanager

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
-from jointedi_agents.review.flags import posted_at, stored_flag
+from jointedi_agents.review.flags import posted_at
 from jointedi_core.context import may_go_on
 from jointedi_core.explaining import Explanation
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.flag import Flag
 from jointedi_core.post import Post
+from jointedi_core.stored import stored_flag
 
 _OF_A_FLAG = (
     "type",

@@ -9,12 +9,12 @@ import orjson
 from pydantic import BaseModel
 
 from jointedi_agents.review.desk import open_tables
-from jointedi_agents.review.flags import stored_flag
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import FLAG_FIELDS, Flag
 from jointedi_core.parquet import write_rows
+from jointedi_core.stored import stored_flag
 
 Records = Literal["verdicts", "decisions", "flags"]
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-import orjson
 from pydantic import ValidationError
 
 from jointedi_agents.review.grouping import Grouping
@@ -12,21 +11,22 @@ from jointedi_agents.review.outbox import Outbox
 from jointedi_agents.service.logs import log
 from jointedi_agents.service.metrics import UNREADABLE
 from jointedi_core.batches import batches_by_size
-from jointedi_core.errors import first_mistake
+from jointedi_core.errors import UnreadableRecord, first_mistake
+from jointedi_core.fates import Fates
 from jointedi_core.feedback.history import span_key
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.flag import SAMPLE, Flag
-from jointedi_core.held_flags import HeldFlags
 from jointedi_core.intents import SELF_HARM, UNKNOWN_INTENT
 from jointedi_core.post import Post
-from jointedi_core.retraction import Retraction, arrival, is_before, is_delete
-from jointedi_core.standing import Fate, Retractions, fate_of
+from jointedi_core.retraction import Retraction, is_before, is_delete, require_order
+from jointedi_core.standing import Fate, is_current
+from jointedi_core.stored import stored_flag
 
 # Spot checks come after what calls for action, and before mentions.
 _SAMPLE_PRIORITY = 0.3
-# A moderator's request waits for the transaction that is under way.
-_A_TRANSACTION = 50
+# Records in one transaction. Few, because a moderator's request waits for the one that is under way.
+_TRANSACTION_RECORDS = 50
 _TRANSACTIONS_TO_FORGET = 1000
 # For so long a decision on a deleted post can still be undone.
 _UNDO_SECONDS = 600
@@ -35,11 +35,6 @@ _REPEATED = (
     *("author_id", "term", "meaning", "category", "model_version"),
 )
 _LANE = "(severity, area, intent, category, language)"
-
-
-def stored_flag(record: str) -> Flag:
-    """It was checked on its way in."""
-    return Flag(**orjson.loads(record))
 
 
 def verdict_fields(flag: Flag) -> dict[str, Any]:
@@ -63,12 +58,13 @@ class FlagStore:
         self._database = store.database
         self._outbox = outbox
         self._grouping = Grouping(store.database)
-        self._retractions = Retractions(store.database.query)
-        self._held = HeldFlags(store.database.query, self._retractions)
+        self._fates = Fates(store.database.query)
 
     def add(self, records: Iterable[tuple[Flag | Retraction, float]]) -> None:
         """Each with the time that it was published. It commits as it goes."""
-        for batch in batches_by_size((each for each in records if _is_sound(each[0])), lambda _: 1, _A_TRANSACTION):
+        for batch in batches_by_size(
+            (each for each in records if _is_sound(each[0])), lambda _: 1, _TRANSACTION_RECORDS
+        ):
             with self._database.transaction():
                 for record, seen_at in batch:
                     if isinstance(record, Retraction):
@@ -77,7 +73,7 @@ class FlagStore:
                         self._keep(record, seen_at)
 
     def take_over(self) -> None:
-        """The flags of a store from before the desk had a schema of its own."""
+        """Moves in the flags of a store that 0.1 wrote, which its migration left in `handed_over`."""
         sql = "SELECT rowid, record, seen_at FROM handed_over ORDER BY rowid LIMIT 1000"
         while rows := self._database.query(sql):
             with self._database.transaction():
@@ -85,20 +81,20 @@ class FlagStore:
                 self._database.query("DELETE FROM handed_over WHERE rowid <= ?", rows[-1][0])
 
     def forget_before(self, moment: float) -> None:
-        """Up to some tens of thousands of flags in one call."""
+        """Drops what was seen before then. One call drops up to 50,000 flags, and leaves the rest for the next."""
         sql = "DELETE FROM flags WHERE number IN (SELECT number FROM flags WHERE seen_at < ? LIMIT ?) RETURNING post_id"
         for _ in range(_TRANSACTIONS_TO_FORGET):
             with self._database.transaction():
-                posts = set(self._database.column(sql, moment, _A_TRANSACTION))
+                posts = set(self._database.column(sql, moment, _TRANSACTION_RECORDS))
                 for post_id in posts:
                     self._forget_if_unflagged(post_id)
             if not posts:
                 break
         with self._database.transaction():
-            for flag in self._held.forget_old():
+            for flag in self._fates.held.forget_old():
                 self._forget_if_unflagged(flag.post_id)
         self._database.query("DELETE FROM departed_flags WHERE seen_at < ?", moment)
-        self._retractions.forget_before(moment)
+        self._fates.retractions.forget_before(moment)
         self._store.history.forget_deletions_before(moment)
 
     def forget_closed_deletions(self) -> None:
@@ -123,15 +119,13 @@ class FlagStore:
         names = [post.id, *filter(None, [post.platform_ids.get("id")])]
         with self._database.transaction():
             is_erased = not all(self._store.admits(name, post.author_id, posted_at(post, 0)) for name in names)
-        return not is_erased and self._retractions.is_current(post)
+        return not is_erased and is_current(post, self._fates.retractions.about(post))
 
     def _keep(self, flag: Flag, seen_at: float) -> None:
         alias = flag.platform_ids.get("id")
         if not self._store.note_post(flag.post_id, flag.author_id, posted_at(flag, seen_at), alias):
             return
-        self._held.hold_if_in_doubt(flag)
-        retractions = self._retractions.about(flag)
-        fate = fate_of(flag, retractions)
+        fate = self._fates.weigh(flag)
         if not fate.stands:
             self._forget_if_unflagged(flag.post_id)
         if fate.retraction and is_delete(fate.retraction) and not self._has_live_flags(flag.post_id):
@@ -139,8 +133,12 @@ class FlagStore:
             self._drop_text_of_verdicts(flag.post_id)
         if not fate.stands:
             return
-        if not fate.retraction and any(map(is_delete, retractions)):
+        if not fate.retraction and any(map(is_delete, self._fates.retractions.about(flag))):
             self._store.history.note_revived(flag.post_id)
+        self._store_standing(flag, fate, seen_at)
+
+    def _store_standing(self, flag: Flag, fate: Fate, seen_at: float) -> None:
+        """A stored flag with its id gives way only to a later version, or to its deleted post's return."""
         sql = "SELECT record, deleted FROM flags WHERE flag_id = ?"
         for record, was_deleted in self._database.query(sql, flag.flag_id):
             known, is_restored = stored_flag(record), was_deleted and not fate.retraction
@@ -169,15 +167,14 @@ class FlagStore:
         )
 
     def _retract(self, retraction: Retraction, seen_at: float) -> None:
-        if not self._retractions.add(retraction, seen_at):
-            return
+        for flag in self._fates.retract(retraction, seen_at, self._weigh_again):
+            self._keep(flag, seen_at)
+
+    def _weigh_again(self, retraction: Retraction) -> None:
         for post_id in self._posts_named_by(retraction):
-            flags = self.of_post(post_id)
-            for flag in flags.values():
-                self._held.hold_if_in_doubt(flag)
-            fates = {number: self._retractions.fate_of(flag) for number, flag in flags.items()}
+            fates = {number: self._fates.weigh(flag) for number, flag in self.of_post(post_id).items()}
             for number, fate in fates.items():
-                # Also just before it goes: a trigger then keeps it for the overview's counts.
+                # Set also on a flag that is deleted next: a trigger copies it to `departed_flags` for the overview.
                 if fate.retraction and is_delete(fate.retraction):
                     self._database.query("UPDATE flags SET deleted = ? WHERE number = ?", _how_deleted(fate), number)
                 if not fate.stands:
@@ -187,8 +184,6 @@ class FlagStore:
                 self._drop_text_of_verdicts(post_id)
                 if self._has_live_flags(post_id):
                     self._store.history.note_revived(post_id)
-        for flag in self._held.release(retraction):
-            self._keep(flag, seen_at)
 
     def _posts_named_by(self, retraction: Retraction) -> list[str]:
         post_id, author_id = retraction.post_id, retraction.author_id
@@ -211,23 +206,20 @@ class FlagStore:
 
     def _forget_if_unflagged(self, post_id: str) -> None:
         is_flagged = self._database.value("SELECT 1 FROM flags WHERE post_id = ? LIMIT 1", post_id)
-        if not (is_flagged or self._held.has_post(post_id)):
+        if not (is_flagged or self._fates.held.has_post(post_id)):
             self._store.forget_post(post_id)
 
 
 def _is_sound(record: Flag | Retraction) -> bool:
     """Another program may write to the topics. A flag that can get no verdict would block its whole case."""
     try:
-        if max(map(abs, (record.revision, *arrival(record)))) >= 2**63:
-            raise ValueError
+        require_order(record)
         if isinstance(record, Flag):
             said = {"reviewer": "anyone", "reviewed_at": 0, "verdict": "euphemistic", "text": record.text}
             Feedback.model_validate(verdict_fields(record) | said)
-    except ValueError as error:
+    except (UnreadableRecord, ValidationError) as error:
         UNREADABLE.inc()
-        problem = (
-            first_mistake(error) if isinstance(error, ValidationError) else "its `source` or `revision` is no number"
-        )
+        problem = first_mistake(error) if isinstance(error, ValidationError) else str(error)
         log.error("A record was passed over", type=record.type, problem=problem)
         return False
     return True
@@ -239,11 +231,11 @@ def _replaces(flag: Flag, known: Flag) -> bool:
 
 
 def _how_deleted(fate: Fate) -> str | None:
-    return fate.retraction.cause or fate.retraction.reason if fate.retraction else None
+    return (fate.retraction.cause or fate.retraction.reason) if fate.retraction else None
 
 
 def _lane(flag: Flag) -> tuple[str, ...]:
-    # Before flags had a priority, a person at risk could be flagged as polite.
+    # A flag that 0.1 wrote has no priority, and may call a person at risk polite.
     was_at_risk = flag.priority is None and flag.area == SELF_HARM
     # Plain names are filed with the coded, so that the queue shows them unless it is told otherwise.
     severity = "coded" if was_at_risk or flag.severity == "plain" else flag.severity

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from jointedi_agents.review.flags import stored_flag
 from jointedi_agents.review.refusals import Refused
 from jointedi_agents.review.rules import Rule
 from jointedi_core.feedback.database import Database, key_of
 from jointedi_core.feedback.post_decision import Action, Change, Fact, PostDecision
 from jointedi_core.feedback.records import Feedback
 from jointedi_core.flag import SAMPLE, URGENCIES
+from jointedi_core.stored import stored_flag
 
 # By the `action` of a verdict.
 _ACTIONS: dict[str | None, Action] = {

@@ -6,11 +6,11 @@ from typing import Any
 import orjson
 
 from jointedi_agents.review.cards import case_card
-from jointedi_agents.review.flags import stored_flag
 from jointedi_agents.review.requests import Deal, Filters, Watch
 from jointedi_core.categories import CATEGORIES
 from jointedi_core.feedback.database import Database
 from jointedi_core.flag import Flag
+from jointedi_core.stored import stored_flag
 
 # An open page renews its hold every few seconds.
 HOLD_SECONDS = 120

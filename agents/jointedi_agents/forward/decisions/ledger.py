@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from jointedi_core.feedback.database import Database, reading_only
+from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.erasures import Erasures
 from jointedi_core.feedback.post_decision import PostDecision
 from jointedi_core.feedback.records import Erasure
@@ -26,7 +26,7 @@ class DecisionLedger:
         sql = "INSERT OR IGNORE INTO decisions (id, state, noted_at, record) VALUES (?, 'due', ?, ?)"
         with self._database.transaction():
             for decision in decisions:
-                if not self._is_erased(decision):
+                if not self._erasures.cover(decision):
                     self._database.query(sql, decision.id, time.time(), decision.model_dump_json())
 
     def next_due(self) -> PostDecision | None:
@@ -74,10 +74,9 @@ class DecisionLedger:
                 self._close_erased()
 
     def erase_as_in(self, store_path: Path) -> None:
-        with reading_only(store_path) as store, self._database.transaction():
-            for subject, until in store.execute("SELECT subject, until FROM erasures"):
-                self._erasures.add_hashed(subject, until)
-            self._close_erased()
+        with self._database.transaction():
+            if self._erasures.copy_from(store_path):
+                self._close_erased()
 
     def forget_old(self, keep_days: float) -> None:
         sql = "DELETE FROM decisions WHERE state IN ('done', 'refused') AND noted_at < ?"
@@ -88,10 +87,5 @@ class DecisionLedger:
 
     def _close_erased(self) -> None:
         for record in self._database.column("SELECT record FROM decisions WHERE post_id IS NOT NULL"):
-            if self._is_erased(decision := PostDecision.model_validate_json(record)):
+            if self._erasures.cover(decision := PostDecision.model_validate_json(record)):
                 self._database.query(f"{_CLOSE} WHERE id = ?", decision.id)
-
-    def _is_erased(self, decision: PostDecision) -> bool:
-        names = {decision.post_id, decision.platform_ids.get("id", decision.post_id)}
-        posted_by = (decision.flagged_at or decision.decided_at).timestamp()
-        return any(map(self._erasures.has_post, names)) or self._erasures.has_author(decision.author_id, posted_by)
