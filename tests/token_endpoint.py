@@ -30,7 +30,7 @@ class _Handler(BaseHTTPRequestHandler):
             body = {"access_token": token, "token_type": "Bearer", "expires_in": self.server.seconds}
         self.send_response(status)
         self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        self.wfile.write(self.server.answer or json.dumps(body).encode())
 
     def log_message(self, *_):
         pass
@@ -41,6 +41,8 @@ class TokenEndpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/token"
         self.status, self.seconds, self.issued = 200, 600, []
+        # In place of its own body.
+        self.answer = None
         Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *details):

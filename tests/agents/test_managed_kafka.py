@@ -1,6 +1,8 @@
 """Apache Kafka set up as a managed one is: OAUTHBEARER, ACLs, and Event Hubs' limit on a request."""
 
 import json
+import subprocess
+import sys
 import time
 
 import pytest
@@ -121,6 +123,38 @@ def test_a_token_is_kept_until_it_is_old_and_used_until_it_expires(endpoint, mon
         tokens.current()
     with pytest.raises(JointEDIError, match=r"refuses the login.*--kafka-password"):
         BearerTokens(KafkaSettings(**client_of(endpoint) | {"kafka_password": "wrong"})).current()
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "is_an_outage", "said"),
+    [
+        (429, {"error": "slow_down", "error_description": SECRET}, True, "overloaded"),
+        (400, {"error": "invalid_scope", "error_description": SECRET}, False, "refuses the login"),
+        (302, {}, False, "gave no token"),
+        (200, {"error": SECRET}, False, "gave no token"),
+        (200, [SECRET], False, "gave no token"),
+        (200, {"access_token": SECRET}, False, "gave no token"),
+        (200, {"access_token": "a", "expires_in": SECRET}, False, "gave no token"),
+    ],
+)
+def test_an_answer_with_no_token_is_told_apart_and_never_quoted(endpoint, status, answer, is_an_outage, said):
+    endpoint.status, endpoint.answer = status, json.dumps(answer).encode()
+    with pytest.raises(JointEDIError, match=said) as raised:
+        BearerTokens(KafkaSettings(**client_of(endpoint))).current()
+    assert (isinstance(raised.value, Unavailable), SECRET in str(raised.value)) == (is_an_outage, False)
+
+
+def test_the_secret_is_not_sent_in_clear_beyond_loopback(endpoint, monkeypatch):
+    monkeypatch.setattr("jointedi_agents.service.tls.is_loopback", lambda _: False)
+    with pytest.raises(JointEDIError, match="would travel in clear"):
+        BearerTokens(KafkaSettings(**client_of(endpoint))).current()
+    assert endpoint.issued == []
+    assert [BearerTokens(KafkaSettings(**client_of(endpoint), allow_cleartext=True)).current()] == endpoint.issued
+
+
+def test_authlib_is_not_imported_before_a_token_is_asked_for():
+    program = "import sys, jointedi_agents.kafka.tokens; sys.exit('authlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ import orjson
 
 from jointedi_agents.forward.settings import SinkSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused
-from jointedi_agents.service.tls import refuse_cleartext, tls_context, why_no_answer
-from jointedi_core.errors import JointEDIError, Unavailable, UsageError
+from jointedi_agents.service.tls import tls_context, why_no_answer
+from jointedi_agents.service.urls import checked_url
+from jointedi_core.errors import JointEDIError, Unavailable
 
 # For the status and headers, and again for the body.
 ANSWER_SECONDS = 15
@@ -43,12 +44,9 @@ class Receiver:
 
     def __init__(self, settings: SinkSettings) -> None:
         settings.require("forward_url", "forward_secret")
-        try:
-            self._url = httpx.URL(settings.forward_url or "")
-        except httpx.InvalidURL:
-            raise UsageError("--forward-url is no URL; give one like https://example.org/hook.") from None
-        if self._url.scheme == "http":
-            refuse_cleartext("Posts and a secret", self._url.host, "use https://", allowed=settings.allow_cleartext)
+        self._url = checked_url(
+            settings.forward_url, "--forward-url", secret="Posts and a secret", allow_cleartext=settings.allow_cleartext
+        )
         # The rest of a webhook's URL is often a secret.
         self.name = f"The receiver at {self._url.scheme}://{self._url.netloc.decode()}"
         headers = {"Content-Type": "application/json", "User-Agent": "JointEDI", "Accept-Encoding": "identity"}

@@ -7,7 +7,8 @@ from urllib.parse import quote
 import httpx
 
 from jointedi_agents.service.settings import RegistrySettings
-from jointedi_agents.service.tls import refuse_cleartext, tls_context, why_no_answer
+from jointedi_agents.service.tls import tls_context, why_no_answer
+from jointedi_agents.service.urls import checked_url
 from jointedi_core.errors import Unavailable, UnreadableRecord
 
 # No such subject, version or schema.
@@ -33,13 +34,20 @@ class RegistryClient:
     """Its methods block. They raise UnreadableRecord if there is no such schema, and otherwise Unavailable."""
 
     def __init__(self, settings: RegistrySettings) -> None:
-        url, login = httpx.URL(settings.schema_registry or ""), None
-        if settings.registry_password:
-            if url.scheme != "https":
-                refuse_cleartext("The registry's password", url.host, "use https", allowed=settings.allow_cleartext)
-            login = (settings.registry_username or "", settings.registry_password.get_secret_value())
-        context = tls_context(settings.registry_ca, settings.registry_cert, settings.registry_key)
-        self._http = httpx.Client(base_url=url, auth=login, verify=context, timeout=_TIMEOUT_SECONDS)
+        password = settings.registry_password
+        login = (settings.registry_username or "", password.get_secret_value()) if password else None
+        secret = "The registry's password" if login else None
+        url = checked_url(
+            settings.schema_registry, "--schema-registry", secret=secret, allow_cleartext=settings.allow_cleartext
+        )
+        self._http = httpx.Client(
+            base_url=url,
+            auth=login,
+            verify=tls_context(settings.registry_ca, settings.registry_cert, settings.registry_key),
+            timeout=_TIMEOUT_SECONDS,
+            # A proxy that the environment names could read a password that is sent without TLS.
+            trust_env=url.scheme == "https" or not login,
+        )
 
     def by_guid(self, guid: str) -> Schemas:
         return self._with_references(self._schema(f"schemas/guids/{guid}"))

@@ -4,27 +4,26 @@ import httpx
 
 from jointedi_agents.serve.protocol import CHECK_PATH
 from jointedi_agents.serve.settings import ServeCallerSettings
-from jointedi_agents.service.tls import refuse_cleartext, tls_context
+from jointedi_agents.service.tls import tls_context, why_no_answer
+from jointedi_agents.service.urls import checked_url
 from jointedi_core.errors import JointEDIError
 
 
 def diagnose_serve(settings: ServeCallerSettings) -> str:
-    """What is well. Raises JointEDIError with the fix for what is not."""
-    name, headers = f"`serve` at {settings.serve_url}", {}
+    """Says what it found, or raises JointEDIError with the fix."""
+    name, token = f"`serve` at {settings.serve_url}", settings.serve_token
+    secret = "The serve token" if token else None
+    url = checked_url(settings.serve_url, "--serve-url", secret=secret, allow_cleartext=settings.allow_cleartext)
+    headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
     try:
-        url = httpx.URL(settings.serve_url or "")
-        if settings.serve_token:
-            if url.scheme == "http":
-                refuse_cleartext("The serve token", url.host, "use https://", allowed=settings.allow_cleartext)
-            headers["Authorization"] = f"Bearer {settings.serve_token.get_secret_value()}"
         with httpx.Client(
             base_url=url, headers=headers, verify=tls_context(settings.serve_ca), trust_env=False
         ) as http:
             # An empty batch suits any layout.
             checked, ready = http.post(CHECK_PATH, json=[]), http.get("/ready")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
+    except httpx.HTTPError as error:
         fix = "start `jointedi serve`, or check --serve-url and --serve-ca"
-        raise JointEDIError(f"{name} does not answer ({type(error).__name__}); {fix}.") from None
+        raise JointEDIError(f"{name} does not answer ({why_no_answer(error)}); {fix}.") from None
     if checked.status_code == 401:
         raise JointEDIError(f"{name} refuses the token; set JOINTEDI_SERVE_TOKEN to its own.")
     if 503 in (checked.status_code, ready.status_code):

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AliasChoices, Field, SecretStr, model_valid
 from jointedi_core.settings import Settings
 
 URL = r"https?://[^\s/@,]+(/[^\s,]*)?"
+TOKEN = "[!-~]+"
 
 
 class CleartextSettings(Settings):
@@ -42,7 +43,7 @@ class RegistrySettings(CleartextSettings):
 
 
 def _fits_a_header(token: SecretStr) -> SecretStr:
-    if not re.fullmatch("[!-~]+", token.get_secret_value()):
+    if not re.fullmatch(TOKEN, token.get_secret_value()):
         raise ValueError("a token is printable ASCII with no spaces")
     return token
 
@@ -63,7 +64,7 @@ class Listener(NamedTuple):
 
 
 def host_field(service: str) -> Any:
-    """`--host` suits any service, but where services share their settings each needs a key of its own."""
+    """The option is `--host`. In a settings file or environment that services share, it is `SERVICE_host`."""
     said = "The address to listen on. Beyond loopback, it needs a token and TLS."
     return Field("127.0.0.1", validation_alias=AliasChoices(f"{service}_host", "host"), description=said)
 
