@@ -27,6 +27,8 @@ CHECK_LIGHT_AT_ONCE = 128
 CHECK_HEAVY_AT_ONCE = 8
 # For a request's headers to be whole, on a new or idle connection. Many load balancers reuse a connection for 60.
 HTTP_IDLE_SECONDS = 65
+# Open at once, to `serve`, a worker or the desk. It leaves room within the usual limit of 1,024 open files.
+HTTP_CONNECTIONS = 900
 TERM_CHARACTERS = 200
 MEANING_CHARACTERS = 200
 LEXICON_ENTRIES = 200_000

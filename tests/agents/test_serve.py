@@ -16,6 +16,8 @@ from jointedi_agents.serve.diagnosis import diagnose_serve
 from jointedi_agents.serve.protocol import openapi_document
 from jointedi_agents.serve.server import CheckServer
 from jointedi_agents.serve.settings import ServeCallerSettings, ServeSettings
+from jointedi_agents.service.serving import listening
+from jointedi_agents.service.tls import tls_context
 from jointedi_bench.cluster import JOINTEDI, clean_environment, json_lines
 from jointedi_bench.process import Process, free_port
 from jointedi_core.detector import Detector
@@ -201,6 +203,39 @@ def test_one_light_request_too_many_is_refused_at_once(monkeypatch):
         return refused.result()[0], (await ask(json=POST))[0]
 
     assert with_client(scenario, scorer) == (503, 200)
+
+
+@pytest.mark.parametrize("with_tls", [False, True])
+def test_one_connection_too_many_is_told_so_and_closed_and_the_others_go_on(with_tls, certificates, monkeypatch):
+    monkeypatch.setattr("jointedi_agents.service.admission.HTTP_CONNECTIONS", 2)
+    secrets = {"serve_cert": certificates / "server.pem", "serve_key": certificates / "server.key"} if with_tls else {}
+    listener, pipeline = ServeSettings(port=0, **secrets).listener, Pipeline(Detector(FixedScorer()))
+    context = tls_context(certificates / "ca.pem")
+
+    async def run():
+        async with listening(CheckServer(Checker(PostReader(), lambda: pipeline), listener).app, listener) as url:
+            first, second, late = (
+                httpx.AsyncClient(base_url=url, verify=context, timeout=120, trust_env=False) for _ in range(3)
+            )
+            assert [(await each.post("/v1/check", json=POST)).status_code for each in (first, second)] == [200, 200]
+            refused = await late.post("/v1/check", json=[POST] * 1000)
+            assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+            assert_as_documented(503, refused.json())
+            assert "limit of 2 open connections" in refused.json()["error"]
+
+            reader, silent = await asyncio.open_connection(
+                "127.0.0.1", httpx.URL(url).port, ssl=context if with_tls else None
+            )
+            assert await reader.read() == b""
+            silent.close()
+
+            assert (await first.post("/v1/check", json=POST)).status_code == 200
+            await second.aclose()
+            while (await late.post("/v1/check", json=POST)).status_code != 200:
+                await asyncio.sleep(0.01)
+            await asyncio.gather(first.aclose(), late.aclose())
+
+    asyncio.run(asyncio.wait_for(run(), 60))
 
 
 def test_beyond_loopback_it_needs_a_token(cli):

@@ -61,7 +61,7 @@ class CheckServer:
     async def _response_to(self, request: web.Request) -> web.Response:
         if not is_authorised(request, self._listener):
             return _unauthorised()
-        # A web page cannot send these types to another origin unasked.
+        # A browser sends these types to another origin only if that allows it, so no web page can use this server.
         if not request.content_type.endswith(("/json", "+json")):
             return refusal(415, "send the header Content-Type: application/json")
         try:
@@ -86,15 +86,16 @@ class CheckServer:
     async def _answer(self, request: web.Request) -> Answer:
         if (request.content_length or 0) > RECORD_BYTES:
             raise TooLarge(_PAST_THE_LIMIT)
+        deadline = asyncio.get_running_loop().time() + CHECK_BODY_SECONDS
         # Many clients state no length, and one that is compressed states too little.
-        body = await _read(request, LIGHT_BYTES + 1)
+        body = await _read(request, LIGHT_BYTES + 1, deadline)
         if len(body) <= LIGHT_BYTES:
             with self._light.place():
                 if answer := await self._light.run(self._checker.check_if_light, body):
                     return answer
         # Before the rest is read, so that no more large bodies are held than there are places.
         with self._heavy.place():
-            body += await _read(request, RECORD_BYTES + 1 - len(body))
+            body += await _read(request, RECORD_BYTES + 1 - len(body), deadline)
             if len(body) > RECORD_BYTES:
                 raise TooLarge(_PAST_THE_LIMIT)
             return await self._heavy.run(self._checker.check_heavy, body)
@@ -106,9 +107,10 @@ def _unauthorised() -> web.Response:
     return response
 
 
-async def _read(request: web.Request, most: int) -> bytes:
+async def _read(request: web.Request, most: int, deadline: float) -> bytes:
+    """What has already arrived is returned even after the deadline."""
     try:
-        async with asyncio.timeout(CHECK_BODY_SECONDS):
+        async with asyncio.timeout_at(deadline):
             return await request.content.readexactly(most)
     except asyncio.IncompleteReadError as shorter:
         return shorter.partial

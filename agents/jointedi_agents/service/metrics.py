@@ -35,6 +35,9 @@ READY = Gauge("jointedi_ready", "1 while /ready answers 200, and otherwise 0.")
 RETRACTIONS = Counter("jointedi_retractions_total", "Retractions that Kafka confirmed.", ["reason"])
 CHECKS = Counter("jointedi_checks_total", "Requests that `serve` answered, by HTTP status.", ["status"])
 CHECK_SECONDS = Histogram("jointedi_check_seconds", "The time that `serve` took over a request.", buckets=_SECONDS)
+REFUSED_CONNECTIONS = Counter(
+    "jointedi_refused_connections_total", "Connections past the limit of `serve`, a worker or the desk."
+)
 FORWARDED = Counter(
     "jointedi_forwarded_total", "Records that `forward` delivered, or that the receiver refused.", ["sink", "outcome"]
 )
