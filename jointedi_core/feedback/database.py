@@ -26,8 +26,9 @@ def key_of(*parts: object) -> bytes:
 
 @contextmanager
 def reading_only(path: Path) -> Iterator[sqlite3.Connection]:
+    """It changes no file and makes none, so it needs no right to write in the folder."""
     path = path.resolve()
-    # Even a reader would make the two side files, or write in the one that is shared memory.
+    # A plain read-only connection would make the -wal and -shm files, or write in the second.
     if Path(f"{path}-shm").exists():
         options = "mode=ro&readonly_shm=1"
     else:

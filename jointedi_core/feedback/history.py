@@ -91,6 +91,7 @@ class History:
 
     def _settle(self, span: bytes, reviewer: str, post_id: str) -> bool:
         """Makes `verdicts` agree with the history. Returns whether it had to."""
+        # A deleted post that has a verdict is remembered for ever, so that no repeat brings its text back.
         sql = "UPDATE deletions SET noted_at = ? WHERE subject = ? RETURNING 1"
         if self._database.query(sql, math.inf, key_of("post", post_id)):
             self._drop_text(span, reviewer)
@@ -107,7 +108,7 @@ class History:
         return True
 
     def _drop_text(self, span: bytes, reviewer: str) -> None:
-        """A post that was confirmed and removed was deleted by the team itself, and that verdict is its evidence."""
+        """From each record of the span. A latest one that confirmed and removed the post keeps it, as evidence."""
         rows = self._database.query(f"SELECT serial, record {_OF_ONE} {_LATEST_FIRST}", span, reviewer)
         records = [Feedback.model_validate_json(record) for _, record in rows]
         kept = [each.without_text() for each in records]

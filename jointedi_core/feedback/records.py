@@ -139,7 +139,7 @@ class Feedback(VersionedRecord):
 
 
 class Erasure(VersionedRecord):
-    """All that concerns a post; or an author, up to `erased_at`, so that erasure is no way out of moderation."""
+    """Of all that concerns a post, or an author. What the author posts after `erased_at` is moderated as usual."""
 
     type: Literal["erasure"] = "erasure"
     erased_at: AwareDatetime

@@ -37,7 +37,7 @@ class FeedbackStore:
         return changed
 
     def admits(self, post_id: str, author_id: str | None, when: float) -> bool:
-        """False for what was erased."""
+        """False for what was erased. If it is the author who was, this erases the post too, so it may write."""
         if self.erasures.has_author(author_id, when):
             # Other records of the post may not name its author.
             self._erase_post(post_id)
@@ -82,7 +82,7 @@ class FeedbackStore:
             self.database.query("INSERT OR IGNORE INTO aliases VALUES (?, ?)", alias, post_id)
 
     def spelt_out(self, erasure: Erasure) -> list[Erasure]:
-        """With one more for each post of an author or behind an alias, which another store may not know of."""
+        """The erasure, and one for each post of its author or behind its alias, which another store may not know."""
         posts = [*self._posts_of(erasure), *self.behind_alias(erasure.post_id)]
         return [erasure, *(Erasure(erased_at=erasure.erased_at, post_id=post) for post in posts)]
 
@@ -126,7 +126,7 @@ class FeedbackStore:
 
     def _keep(self, feedback: Feedback) -> int:
         is_admitted = self.admits(feedback.post_id, feedback.author_id, feedback.reviewed_at.timestamp())
-        return is_admitted and self.history.append(feedback)
+        return int(is_admitted and self.history.append(feedback))
 
     def _erase(self, erasure: Erasure) -> int:
         if erasure.post_id:

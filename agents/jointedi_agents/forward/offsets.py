@@ -20,7 +20,7 @@ class Offsets:
         self._marks: deque[tuple[float, dict[Any, OffsetAndMetadata]]] = deque()
 
     def mark(self) -> None:
-        """The ledger now has all that the consumer has given."""
+        """Call it once the ledger has all that the consumer has given. It notes the positions, for `commit`."""
         consumer = self._consumer
         if len(self._marks) >= _MOST_MARKS:
             self._marks = deque(list(self._marks)[1::2])
@@ -28,7 +28,7 @@ class Offsets:
         self._marks.append((time.time(), reached))
 
     def commit(self, due_since: float | None) -> None:
-        """As far as had been read before the oldest notice that is still due."""
+        """Commits the latest mark from before `due_since`, which is when the oldest notice still due was noted."""
         settled = None
         while self._marks and (due_since is None or self._marks[0][0] < due_since):
             settled = self._marks.popleft()

@@ -13,7 +13,7 @@ from jointedi_core.post import Post
 
 # None where the post is no longer to be had. Raises Unavailable.
 WholePost = Callable[[Flag], Post | None]
-# A fetch past the end must not hold up the next post's.
+# The consumer fetches ahead, and a broker holds a fetch past the topic's end for this long.
 _FETCH_WAIT_MS = 10
 
 

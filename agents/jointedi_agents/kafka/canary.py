@@ -1,4 +1,4 @@
-"""A post that proves the path. An agent asks the model something that no cache holds, and answers among the flags."""
+"""Canaries: made-up posts, for each of which an agent tries its model and answers on the flags topic."""
 
 import time
 import uuid

@@ -43,10 +43,10 @@ def client_options(settings: KafkaSettings) -> dict[str, Any]:
         "ssl_context": context,
     }
     if settings.kafka_sasl == "OAUTHBEARER":
-        # Its HTTP client is slow to import.
+        # It brings in the logger, which is slow to import.
         from jointedi_agents.kafka.tokens import tokens_for
 
-        # A client would tell of a missing token only as a broker that it cannot reach.
+        # Asked for now, since a client reports a missing token as a broker that it cannot reach.
         tokens_for(settings).current()
         options |= {"sasl_mechanism": settings.kafka_sasl, "sasl_oauth_token_provider": tokens_for(settings)}
     elif settings.kafka_password:
@@ -92,8 +92,9 @@ def producer_client(settings: KafkaSettings, patience_seconds: int = 120) -> Any
         KafkaProducer,
         settings,
         acks="all",
-        # An idempotent producer fails every record after one that the topic finds too large. This keeps the order too.
+        # An idempotent producer fails every record after one that the topic finds too large.
         enable_idempotence=False,
+        # Without idempotence, this is what keeps a retried record in order.
         max_in_flight_requests_per_connection=1,
         linger_ms=20,
         delivery_timeout_ms=1000 * patience_seconds,

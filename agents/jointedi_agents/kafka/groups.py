@@ -28,7 +28,7 @@ def refuse_default_topics_for_a_trial(kafka: KafkaSettings, topics: TopicSetting
 
 
 def _groups_judging(kafka: KafkaSettings, topic: str) -> set[str]:
-    """Of those that the broker will tell us of."""
+    """The groups whose members are agents that read the topic. Those that we may not describe are left out."""
     with suppress(JointEDIError), admin_client(kafka) as admin:
         names = [group["group_id"] for group in admin.list_groups() if group["protocol_type"] == "consumer"]
         return {

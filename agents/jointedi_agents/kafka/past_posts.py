@@ -43,7 +43,7 @@ def retained(consumer: Any, partition: TopicPartition) -> range:
 
 
 def records_at(consumer: Any, wanted: dict[TopicPartition, range]) -> Iterator[Any]:
-    """Compaction and transactions leave offsets with no record."""
+    """The records that exist at those offsets: compaction and transactions leave gaps. Raises Unavailable."""
     wanted = {partition: offsets for partition, offsets in wanted.items() if offsets}
     if wanted:
         consumer.assign(list(wanted))

@@ -25,7 +25,7 @@ _Reader = Callable[[io.BytesIO, io.BytesIO], Any]
 
 
 class RegistryDecoder:
-    """A `Decoder`. A record with no framing is JSON, as ever."""
+    """A `Decoder`. A record with no framing is read as JSON."""
 
     def __init__(self, settings: RegistrySettings) -> None:
         self._client = RegistryClient(settings)

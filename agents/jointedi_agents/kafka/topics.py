@@ -79,7 +79,10 @@ def partitions_of(consumer: Any, topic: str) -> list[TopicPartition]:
 
 
 def start_new_group_at_end(kafka: KafkaSettings, group: str, topic: str) -> None:
-    """Kafka's own `latest` would also skip what a so far idle partition gets while the agents are down."""
+    """Commits each partition's end for a group that has never committed.
+
+    Kafka's own `latest` commits nothing for an idle partition, and so skips what that gets while the group is down.
+    """
     with consumer_client(kafka, group) as consumer:
         partitions = partitions_of(consumer, topic)
         if all(consumer.committed(partition) is None for partition in partitions):

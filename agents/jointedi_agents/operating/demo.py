@@ -17,7 +17,7 @@ from jointedi_agents.kafka.connection import consumer_client, producer_client
 from jointedi_agents.kafka.embedded import embedded_broker
 from jointedi_agents.kafka.seeking import poll, until_end
 from jointedi_agents.kafka.sending import Message, send_confirmed
-from jointedi_agents.kafka.settings import TopicSettings
+from jointedi_agents.kafka.settings import GroupSettings, TopicSettings
 from jointedi_agents.kafka.topics import lag, partitions_of
 from jointedi_agents.review.settings import ReviewSettings
 from jointedi_agents.stream.all_settings import StreamSettings
@@ -40,10 +40,10 @@ from jointedi_core.records import read_record
 from jointedi_core.settings import LexiconSettings, MappingSettings, ModelSettings, StoreSettings
 
 _TOPICS = TopicSettings()
-_GROUP = "jointedi"
-# Enough that a handful of posts show one.
+_GROUP = GroupSettings().group
+# High enough that a handful of posts give a sample.
 _SAMPLES = SampleSettings(sample_share=0.25)
-# Small enough that its flags, many times larger, also fit in what the embedded broker keeps.
+# Of the posts sent at a time. Small enough that their flags, many times larger, fit in what the embedded broker keeps.
 _ROUND_BYTES = 400_000
 
 

@@ -44,7 +44,7 @@ def examine(
     forwarding: SinkSettings,
 ) -> Iterator[Diagnosis]:
     yield _diagnose("state", partial(_state, lexicon))
-    yield (words := _diagnose("lexicon", partial(_lexicon, lexicon)))
+    yield (loading := _diagnose("lexicon", partial(_lexicon, lexicon)))
     yield _diagnose("worker" if remote.worker else "model", partial(_model, model, remote))
     yield _diagnose("cache", partial(_cache, cache))
     yield _diagnose("watch", partial(diagnose_watch, lexicon.state_dir))
@@ -54,7 +54,7 @@ def examine(
         yield _diagnose("forward", partial(check_forwarding, forwarding, kafka))
     yield (broker := _diagnose("broker", lambda: f"{kafka.broker}, with {len(existing_topics(kafka))} topics"))
     if broker.well:
-        entries = load_lexicon(lexicon) if words.well else Lexicon.packaged()
+        entries = load_lexicon(lexicon) if loading.well else Lexicon.packaged()
         written = {topics.samples_topic, *output_topics(topics, entries)}
         yield (rights := _diagnose("rights", partial(_rights, kafka, topics.posts_topic, written, group)))
         yield _diagnose("topics", partial(_topics, kafka, topics, written, replication))
@@ -85,8 +85,8 @@ def _lexicon(settings: LexiconSettings) -> str:
 
 def _model(model: ModelSettings, remote: RemoteSettings) -> str:
     # Each by itself, or a pool would hide the one that is down.
-    each = [remote.model_copy(update={"worker": url}) for url in remote.urls] or [remote]
-    return ", ".join(f"{check_model(open_model(model, one))} answers" for one in each)
+    workers = [remote.model_copy(update={"worker": url}) for url in remote.urls] or [remote]
+    return ", ".join(f"{check_model(open_model(model, one))} answers" for one in workers)
 
 
 def _cache(settings: CacheSettings) -> str:

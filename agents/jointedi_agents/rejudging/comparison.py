@@ -1,4 +1,4 @@
-"""What a candidate would change. `compare --json` prints a Comparison, and docs/compare.md describes each field."""
+"""What a candidate would change. `compare --json` prints a Comparison, and docs/changes.md describes each field."""
 
 import heapq
 from collections import defaultdict

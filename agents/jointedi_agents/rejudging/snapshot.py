@@ -13,7 +13,7 @@ from jointedi_core.settings import StoreSettings
 
 
 def require_feedback(settings: StoreSettings, kafka: KafkaSettings | None, topic: str) -> None:
-    """For before the long work. A mistyped name, or a topic that we may not see, would bring erased posts back."""
+    """Call it before the long work. With a mistyped store or a topic that we may not see, erased posts would return."""
     if kafka:
         require_topic(kafka, topic)
     if settings.feedback_store and not settings.feedback_store.exists():

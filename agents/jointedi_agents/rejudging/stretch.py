@@ -28,7 +28,7 @@ class Stretch:
         self._until = times.until.timestamp() * 1000 if times.until else math.inf
 
     def readings(self, worksheet: Worksheet, progress: Progress) -> Iterator[Reading]:
-        """It reads on to where the topic ended when it began, and puts the edits and deletes there in the worksheet."""
+        """Those of the stretch. It reads on to the topic's end, and puts later edits and deletes in the worksheet."""
         # As the agents read it: an aborted post was never published.
         with consumer_client(self._kafka, isolation_level="read_committed") as consumer:
             ends = seek_to_time(consumer, partitions_of(consumer, self._topic), self._since)
@@ -43,6 +43,6 @@ class Stretch:
                         worksheet.add_retraction(retraction)
 
     def check_named_fields(self) -> None:
-        """Once it is read. Raises JointEDIError for a field that the user named and that no record had."""
+        """Call it after `readings`. Raises JointEDIError for a field that the user named and that no record had."""
         if slip := self._reader.named.slip():
             raise JointEDIError(f"In {self._topic}, {slip}.")

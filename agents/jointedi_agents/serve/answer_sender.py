@@ -29,7 +29,7 @@ class AnswerSender:
             # Written whole, it would be copied into buffers that outlast this call.
             response.body = _in_pieces(response.body)
             response.headers["Content-Length"] = str(size)
-        # A write then waits until the kernel has all of it.
+        # With this limit, a write returns only once the kernel has taken all of it.
         connection.set_write_buffer_limits(high=1)
         try:
             async with asyncio.timeout(CHECK_ANSWER_SECONDS):

@@ -39,12 +39,11 @@ class Lane:
         try:
             return await asyncio.wrap_future(job)
         finally:
-            # A refusal's traceback holds this frame, and the job holds the refusal. Left so, all that was worked out
-            # for the request would wait for Python's collector.
+            # Breaks the cycle of job, exception and this frame, which would keep a refused request's memory in use.
             del job
 
 
 def _note_progress(job: Future[Any]) -> None:
-    """A caller that gave up is no sign that the threads still work."""
+    """A cancelled job never ran, so it is no sign that the threads still work."""
     if not job.cancelled():
         HEALTH.beat()

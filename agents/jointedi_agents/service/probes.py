@@ -16,7 +16,7 @@ STALL_SECONDS = 120
 
 
 class Health:
-    """Live while a restart would not help. Ready while, besides, it has started and nothing is overdue."""
+    """A service is live while `beat` is called in time. It is ready if it also has started, and nothing is overdue."""
 
     def __init__(self) -> None:
         self.started = False
@@ -24,7 +24,7 @@ class Health:
         self.beat()
 
     def beat(self, quiet_for: float = STALL_SECONDS) -> None:
-        """The service has got on with its work, or has none, or waits for something that a restart would not mend."""
+        """Call it when the service makes progress, has no work, or waits for what a restart would not mend."""
         self._stalled_at = time.monotonic() + quiet_for
 
     def expect(self, what: Hashable, within: float) -> None:

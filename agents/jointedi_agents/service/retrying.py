@@ -21,17 +21,17 @@ from jointedi_agents.service.probes import HEALTH
 from jointedi_core.errors import JointEDIError, Unavailable
 
 _RETRY_SECONDS = 2
-_LONGEST_PAUSE_FOR_OTHERS = 15
-_GLANCE_SECONDS = 0.25
+_LONGEST_PAUSE_SECONDS = 15
+_WAKE_EVERY_SECONDS = 0.25
 _Result = TypeVar("_Result")
 
 
-def cause_of(state: RetryCallState) -> str:
+def _cause_of(state: RetryCallState) -> str:
     return str(state.outcome and state.outcome.exception())
 
 
 def _hold(state: RetryCallState) -> None:
-    log.warning("Holding the batch, and trying again", cause=cause_of(state))
+    log.warning("Holding the batch, and trying again", cause=_cause_of(state))
     RETRIES.inc()
     HEALTH.beat()
     HEALTH.expect(state.retry_object, within=0)
@@ -59,7 +59,7 @@ def wait_out(work: Callable[[], _Result], stopping: Event, is_pressing: Callable
 
     def sleep(seconds: float) -> None:
         until = time.monotonic() + seconds
-        while not stopping.wait(_GLANCE_SECONDS) and time.monotonic() < until and not is_pressing():
+        while not stopping.wait(_WAKE_EVERY_SECONDS) and time.monotonic() < until and not is_pressing():
             pass
 
     def attempt() -> _Result:
@@ -67,7 +67,7 @@ def wait_out(work: Callable[[], _Result], stopping: Event, is_pressing: Callable
             raise Stopped
         return work()
 
-    pause = wait_exponential(0.25, max=_LONGEST_PAUSE_FOR_OTHERS) + wait_random(0, 0.25)
+    pause = wait_exponential(0.25, max=_LONGEST_PAUSE_SECONDS) + wait_random(0, 0.25)
     retrying = Retrying(retry=retry_if_exception_type(Unavailable), wait=pause, before_sleep=_hold, sleep=sleep)
     try:
         return retrying(attempt)
@@ -76,11 +76,11 @@ def wait_out(work: Callable[[], _Result], stopping: Event, is_pressing: Callable
 
 
 def keep_running(follow: Callable[[], None]) -> None:
-    """In a thread, begun again whenever the broker or the store fails it. Any other fault ends the process."""
+    """Runs it in a daemon thread, and again after each JointEDIError. Any other exception ends the process."""
     retrying = Retrying(
         retry=retry_if_exception_type(JointEDIError),
         wait=wait_fixed(_RETRY_SECONDS),
-        before_sleep=lambda state: log.warning("Reading a topic failed; trying again", cause=cause_of(state)),
+        before_sleep=lambda state: log.warning("Reading a topic failed; trying again", cause=_cause_of(state)),
     )
 
     def run() -> None:

@@ -1,1 +1,1 @@
-"""The model server and its client."""
+"""`jointedi worker`: the model over HTTP, for several agents. Its client is in judging/remote."""

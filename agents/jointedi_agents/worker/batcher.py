@@ -12,7 +12,7 @@ from jointedi_core.errors import ScorerUnavailable
 from jointedi_core.limits import WORKER_QUEUE_CANDIDATES
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 
-# English and Chinese both come to about this, which saves tokenising twice.
+# About right for English and Chinese alike, so a batch can be sized without tokenising it.
 _BYTES_PER_TOKEN = 4
 
 
@@ -25,7 +25,7 @@ class _Request:
 
 
 class Batcher:
-    """No request waits for company: those that arrive while the model runs form the next batch."""
+    """A request goes to an idle model at once. Those that arrive while the model runs form the next batch."""
 
     def __init__(self, scorer: Scorer, token_budget: int, capacity: int = WORKER_QUEUE_CANDIDATES) -> None:
         self._scorer = scorer
@@ -75,7 +75,7 @@ class Batcher:
             judgements = iter(await asyncio.to_thread(self._scorer.score, candidates))
         except Exception as crash:
             if len(batch) > 1:
-                # Only the caller at fault is to hear of it.
+                # One at a time, so that only the request that causes the crash fails.
                 for request in batch:
                     await self._answer([request])
             elif not batch[0].answer.done():

@@ -37,7 +37,7 @@ def create_app(scorer: Scorer, settings: WorkerSettings) -> web.Application:
         return web.json_response({"version": scorer.version})
 
     async def score(request: web.Request) -> web.Response:
-        # A web page cannot send this type to another origin unasked.
+        # A browser sends this type to another origin only if that allows it, so no web page can use this server.
         if request.content_type != "application/json":
             return refusal(415, "send application/json")
         try:

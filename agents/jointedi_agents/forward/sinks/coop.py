@@ -24,7 +24,7 @@ class CoopSink:
         try:
             self._item_data = jmespath.compile(settings.coop_data)
         except JMESPathError:
-            raise UsageError("--coop-data is no JMESPath; give one like '{text: sentence, link: url}'.") from None
+            raise UsageError("--coop-data is no JMESPath; give one like '{text: post.text, link: url}'.") from None
         self._settings = settings
         self._whole_post = whole_post
         self._receiver = Receiver(settings)

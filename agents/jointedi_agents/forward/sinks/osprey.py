@@ -1,6 +1,7 @@
 """An action for each notice, on the Kafka topic that ROOST's Osprey runs its rules on."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import orjson
@@ -44,7 +45,8 @@ class OspreySink:
         message = data["post_id"].encode(), orjson.dumps({"send_time": time, "data": action})
         if not self._producer:
             self.check()
-            self._producer = self._open.enter_context(producer_client(self._kafka, _PATIENCE_SECONDS))
+            with _as_an_outage():
+                self._producer = self._open.enter_context(producer_client(self._kafka, _PATIENCE_SECONDS))
         try:
             sent = send_confirmed(self._producer, self._topic, [message])
         except AuthorizationError:
@@ -56,10 +58,8 @@ class OspreySink:
             raise Refused(f"It is larger than {self._topic} takes.")
 
     def check(self) -> str:
-        try:
+        with _as_an_outage():
             topics = existing_topics(self._kafka)
-        except JointEDIError as problem:
-            raise Unavailable(str(problem)) from None
         if self._topic not in topics:
             raise JointEDIError(f"Kafka at {self._kafka.broker} has no topic {self._topic}; check --osprey-topic.")
         return f"Osprey's topic {self._topic} exists"
@@ -67,3 +67,12 @@ class OspreySink:
     def close(self) -> None:
         self._producer = None
         self._open.close()
+
+
+@contextmanager
+def _as_an_outage() -> Iterator[None]:
+    """A broker that cannot be reached is waited for."""
+    try:
+        yield
+    except JointEDIError as problem:
+        raise Unavailable(str(problem)) from None
