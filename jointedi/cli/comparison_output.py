@@ -15,7 +15,7 @@ from jointedi_agents.rejudging.comparison import Change, Comparison
 from jointedi_core.flag import URGENT_PRIORITY, Flag
 
 _ROWS_ON_A_TERMINAL = 15
-_SIDES = ("in service", "candidate")
+_SIDES = ("in service", "challenger")
 _HEAD = """<!doctype html><html lang="en"><meta charset="utf-8"><title>JointEDI comparison</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
@@ -56,7 +56,7 @@ def print_comparison(comparison: Comparison, subject: str) -> None:
 
 
 def write_comparison_page(comparison: Comparison, subject: str, path: Path) -> None:
-    parts = [_HEAD, "<h1>What the candidate would change</h1>"]
+    parts = [_HEAD, "<h1>What the challenger would change</h1>"]
     parts += (f"<p>{_page_cell(line)}</p>" for line in _summary(comparison, subject))
     for table in _tables(comparison):
         rows = [_page_row(table, table.header, "th"), *(_page_row(table, row, "td") for row in table.rows)]
@@ -89,7 +89,7 @@ def _summary(comparison: Comparison, subject: str) -> Iterator[str]:
     failed = f", and {posts.failed:,} could not be" if posts.failed else ""
     yield f"In {subject}, {posts.judged:,} records were judged{failed}."
     kept = flags.in_service - flags.lost
-    yield f"The candidate gains {flags.gained:,} flags, loses {flags.lost:,} and keeps {kept:,}."
+    yield f"The challenger gains {flags.gained:,} flags, loses {flags.lost:,} and keeps {kept:,}."
     if not (comparison.candidate.verdicts.coded or comparison.candidate.verdicts.literal):
         yield "There are no stored verdicts to say which side is right."
 

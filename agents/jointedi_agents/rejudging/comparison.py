@@ -1,4 +1,4 @@
-"""What a candidate would change. `compare --json` prints a Comparison, and docs/changes.md describes each field."""
+"""What a challenger would change. `compare --json` prints a Comparison, and docs/changes.md describes each field."""
 
 import heapq
 from collections import defaultdict
@@ -16,7 +16,7 @@ from jointedi_core.outcome import Tally
 from jointedi_core.pipeline import Pipeline
 from jointedi_core.post import Post
 
-IN_SERVICE, CANDIDATE = "in_service", "candidate"
+IN_SERVICE, CHALLENGER = "in_service", "challenger"
 
 
 @dataclass
@@ -65,6 +65,7 @@ class Comparison:
     schema: int
     posts: Tally
     in_service: Side
+    # The challenger, under the name that the JSON and the options give it.
     candidate: Side
     flags: Change
     # Only those that gain or lose, the most changed first.
@@ -95,7 +96,7 @@ class _Examples:
 def compare_sides(
     worksheet: Worksheet, posts: Tally, pipelines: Mapping[str, Pipeline], store: FeedbackStore, examples: int
 ) -> Comparison:
-    """`worksheet` holds what IN_SERVICE and CANDIDATE found. Flags that are withdrawn or erased count for neither."""
+    """`worksheet` holds what IN_SERVICE and CHALLENGER found. Flags that are withdrawn or erased count for neither."""
     verdicts = store.agreed(RETRAINING_VERDICTS)
     sides = {
         name: Side(each.detector.scorer.version, each.detector.lexicon.version, verdicts=_agreement(each, verdicts))
@@ -108,7 +109,7 @@ def compare_sides(
         standing = {name: flag for name, flag in found.items() if flag}
         if not standing or store.erasures.cover(flag := next(iter(standing.values()))):
             continue
-        before, after = standing.get(IN_SERVICE), standing.get(CANDIDATE)
+        before, after = standing.get(IN_SERVICE), standing.get(CHALLENGER)
         for change in (total, by_term[flag.term]):
             change.add(bool(before), bool(after))
         # A flag that moves to another area is lost to one and gained by the other.
@@ -119,7 +120,7 @@ def compare_sides(
         for name, each in standing.items():
             _add_to_load(sides[name].load, name, each, worksheet)
     changes = _most_changed(by_term.items()), _most_changed(by_area.items())
-    return Comparison(1, posts, sides[IN_SERVICE], sides[CANDIDATE], total, *changes, gained.chosen(), lost.chosen())
+    return Comparison(1, posts, sides[IN_SERVICE], sides[CHALLENGER], total, *changes, gained.chosen(), lost.chosen())
 
 
 def _add_to_load(load: Load, side: str, flag: Flag, worksheet: Worksheet) -> None:

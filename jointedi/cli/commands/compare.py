@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from jointedi_core.pipeline import Pipeline
 
 
-class CandidateSettings(Settings):
+class ChallengerSettings(Settings):
     candidate_model: str | None = Field(None, description="The model to try: a version, folder or Hugging Face id.")
     candidate_lexicon: Path | None = Field(None, description="The CSV to try in place of --lexicon.")
     candidate_threshold: dict[str, Share] = Field({}, description="A --threshold to try, beside those in service.")
@@ -44,7 +44,7 @@ class CandidateSettings(Settings):
                 ignore_category=[name for name in ignored if name.strip().lower() != LITERAL],
             )
         except ValidationError as error:
-            raise UsageError(f"Bad candidate {first_mistake(error)}.") from None
+            raise UsageError(f"Bad challenger {first_mistake(error)}.") from None
 
 
 class CompareSettings(Settings):
@@ -54,7 +54,7 @@ class CompareSettings(Settings):
 
 
 def compare(
-    candidate: CandidateSettings,
+    challenger: ChallengerSettings,
     times: StretchSettings,
     options: CompareSettings,
     kafka: KafkaSettings,
@@ -79,12 +79,12 @@ def compare(
     from jointedi_agents.rejudging.worksheet import temporary_worksheet
     from jointedi_agents.service.logs import configure_logs
 
-    _check_usage(file, times, candidate, options)
+    _check_usage(file, times, challenger, options)
     broker = kafka if kafka.is_given or not file else None
     require_feedback(store, broker, topics.feedback_topic)
     configure_logs()
     source = PostSource(file, mapping, encoding) if file else None
-    pipelines = _pipelines(candidate, lexicon, policy, model)
+    pipelines = _pipelines(challenger, lexicon, policy, model)
     with temporary_worksheet() as worksheet:
         if source:
             tally = judge_into(worksheet, pipelines, (reading for _, reading in source.readable()))
@@ -110,11 +110,11 @@ def compare(
 
 
 def _check_usage(
-    file: Path | None, times: StretchSettings, candidate: CandidateSettings, options: CompareSettings
+    file: Path | None, times: StretchSettings, challenger: ChallengerSettings, options: CompareSettings
 ) -> None:
     if bool(file) == bool(times.since) or (file and times.until):
         raise UsageError("Give either a file of posts, or a stretch of the posts topic, as --since 24h.")
-    if candidate == CandidateSettings():
+    if challenger == ChallengerSettings():
         raise UsageError("Say what to try, as with --candidate-lexicon, --candidate-model or --candidate-threshold.")
     # Before the work, which may take long.
     if options.report and (options.report.is_dir() or not options.report.parent.is_dir()):
@@ -122,25 +122,25 @@ def _check_usage(
 
 
 def _pipelines(
-    candidate: CandidateSettings, lexicon: LexiconSettings, policy: Policy, model: ModelSettings
+    challenger: ChallengerSettings, lexicon: LexiconSettings, policy: Policy, model: ModelSettings
 ) -> "dict[str, Pipeline]":
     """Both models run here, each with a cache in this process: no worker or Redis is asked."""
     from jointedi_agents.judging.scorers import scorer_for_a_file
-    from jointedi_agents.rejudging.comparison import CANDIDATE, IN_SERVICE
+    from jointedi_agents.rejudging.comparison import CHALLENGER, IN_SERVICE
     from jointedi_core.detector import Detector
     from jointedi_core.lexicon.loading import load_lexicon
     from jointedi_core.pipeline import Pipeline
 
     entries = tried_entries = load_lexicon(lexicon)
-    if candidate.candidate_lexicon:
-        replaced = {"lexicon": candidate.candidate_lexicon, "lexicon_version": None}
+    if challenger.candidate_lexicon:
+        replaced = {"lexicon": challenger.candidate_lexicon, "lexicon_version": None}
         tried_entries = load_lexicon(lexicon.model_copy(update=replaced))
     policy.check_names(entries)
-    (tried_policy := candidate.policy(policy)).check_names(tried_entries)
+    (tried_policy := challenger.policy(policy)).check_names(tried_entries)
     scorer = tried_scorer = scorer_for_a_file(model)
-    if candidate.candidate_model:
-        tried_scorer = scorer_for_a_file(model.model_copy(update={"model": candidate.candidate_model}))
+    if challenger.candidate_model:
+        tried_scorer = scorer_for_a_file(model.model_copy(update={"model": challenger.candidate_model}))
     return {
         IN_SERVICE: Pipeline(Detector(scorer, entries, policy)),
-        CANDIDATE: Pipeline(Detector(tried_scorer, tried_entries, tried_policy)),
+        CHALLENGER: Pipeline(Detector(tried_scorer, tried_entries, tried_policy)),
     }

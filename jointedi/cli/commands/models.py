@@ -43,7 +43,7 @@ def show(
 
     registry = Registry(state.state_dir)
     report = Report.read(registry, version) if version else None
-    # Of an earlier refused candidate, only the report is left.
+    # Of an earlier refused challenger, only the report is left.
     if report and not report.passed and not registry.find(report.candidate):
         print(report)
         return

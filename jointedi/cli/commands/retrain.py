@@ -25,7 +25,7 @@ _REST_AFTER_FAILURE_SECONDS = 600
 
 
 class RetrainSettings(Settings):
-    promote: bool = Field(False, description="Put a candidate that passes the gate into service.")
+    promote: bool = Field(False, description="Put a challenger that passes the gate into service.")
     watch: bool = Field(False, description="Follow the feedback topic, and retrain whenever it is due.")
     after_verdicts: int = Field(200, ge=1, description="With --watch, retrain after this many new verdicts.")
     after_hours: float = Field(24, gt=0, description="With --watch, retrain this often if there is any new verdict.")

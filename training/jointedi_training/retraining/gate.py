@@ -1,4 +1,4 @@
-"""The checks that a candidate must pass."""
+"""The checks that a challenger must pass."""
 
 import math
 from collections import defaultdict

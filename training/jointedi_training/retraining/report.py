@@ -16,7 +16,7 @@ _ROUNDED_TO = 50
 
 
 class Comparison(BaseModel):
-    """The model in service and the candidate, on the same rows."""
+    """The model in service and the challenger, on the same rows."""
 
     rows: int
     right_before: int
@@ -39,6 +39,7 @@ class Check(BaseModel):
 
 class Report(BaseModel):
     format_version: Literal[1] = 1
+    # The challenger's version, under the name that stored reports give it.
     candidate: str
     parent: str
     finished_at: datetime

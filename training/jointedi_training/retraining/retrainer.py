@@ -49,7 +49,7 @@ class Retrainer:
         return new >= after_verdicts or (overdue and self._store.since(0)[0] >= _FEWEST_VERDICTS)
 
     def run(self, lexicon: Lexicon, *, promote: bool) -> Report:
-        """The candidate joins the registry. One that the gate refuses stays there until the next run."""
+        """The challenger joins the registry. One that the gate refuses stays there until the next run."""
         work = self._registry.folder / "retraining"
         work.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -70,10 +70,10 @@ class Retrainer:
                     "review about 200 flags, or give --broker to read the topic. "
                     "A repeated sentence counts once, and a span that is no term of the lexicon does not count."
                 )
-            report = self._train_and_judge(self._registry.folder_of(serving), split, lexicon, work / "candidate")
+            report = self._train_and_judge(self._registry.folder_of(serving), split, lexicon, work / "challenger")
             report.write(self._registry)
             self._discard_refused()
-            self._registry.add(work / "candidate")
+            self._registry.add(work / "challenger")
             shutil.rmtree(work)
             self._note_attempt(reached)
             if report.passed and promote:
@@ -107,11 +107,11 @@ class Retrainer:
             raise JointEDIError("Only a compact model can be retrained; see `jointedi models rollback`.")
         if manifest.format_version < 3:
             # The store still has the verdicts that it learnt from, so nothing is lost.
-            self._say(f"{manifest.version} is in an older format, so the candidate starts from the bundled model")
+            self._say(f"{manifest.version} is in an older format, so the challenger starts from the bundled model")
             parent = BUNDLED_MODEL
         replay = draw_replay(split.train)
         tune(parent, split.train, replay, out, choose_device(self._device), self._say)
-        self._say("Putting the candidate through the gate")
+        self._say("Putting the challenger through the gate")
         before, after = (Detector(load_scorer(folder), lexicon, self._policy) for folder in (parent, out))
         return Report(
             candidate=after.scorer.version,
