@@ -1,6 +1,8 @@
 """Apache Kafka set up as a managed one is: OAUTHBEARER, ACLs, and Event Hubs' limit on a request."""
 
 import json
+import subprocess
+import sys
 import time
 
 import pytest
@@ -10,7 +12,7 @@ from pydantic import ValidationError
 from jointedi_agents.kafka.connection import admin_client
 from jointedi_agents.kafka.rights import NoRight, require_right
 from jointedi_agents.kafka.settings import KafkaSettings
-from jointedi_agents.kafka.tokens import Tokens
+from jointedi_agents.kafka.tokens import BearerTokens
 from jointedi_agents.kafka.topics import existing_topics
 from jointedi_bench.cluster import Cluster
 from jointedi_bench.drills.apache_kafka import ApacheKafka
@@ -111,7 +113,7 @@ def test_a_token_file_is_read_anew_and_a_refused_token_is_told(managed, tmp_path
 
 
 def test_a_token_is_kept_until_it_is_old_and_used_until_it_expires(endpoint, monkeypatch):
-    tokens, now = Tokens(KafkaSettings(**client_of(endpoint))), time.monotonic()
+    tokens, now = BearerTokens(KafkaSettings(**client_of(endpoint))), time.monotonic()
     assert [tokens.current(), tokens.current()] == endpoint.issued * 2
     endpoint.status = 503
     monkeypatch.setattr(time, "monotonic", lambda: now + 500)
@@ -120,7 +122,39 @@ def test_a_token_is_kept_until_it_is_old_and_used_until_it_expires(endpoint, mon
     with pytest.raises(Unavailable):
         tokens.current()
     with pytest.raises(JointEDIError, match=r"refuses the login.*--kafka-password"):
-        Tokens(KafkaSettings(**client_of(endpoint) | {"kafka_password": "wrong"})).current()
+        BearerTokens(KafkaSettings(**client_of(endpoint) | {"kafka_password": "wrong"})).current()
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "is_an_outage", "said"),
+    [
+        (429, {"error": "slow_down", "error_description": SECRET}, True, "overloaded"),
+        (400, {"error": "invalid_scope", "error_description": SECRET}, False, "refuses the login"),
+        (302, {}, False, "gave no token"),
+        (200, {"error": SECRET}, False, "gave no token"),
+        (200, [SECRET], False, "gave no token"),
+        (200, {"access_token": SECRET}, False, "gave no token"),
+        (200, {"access_token": "a", "expires_in": SECRET}, False, "gave no token"),
+    ],
+)
+def test_an_answer_with_no_token_is_told_apart_and_never_quoted(endpoint, status, answer, is_an_outage, said):
+    endpoint.status, endpoint.answer = status, json.dumps(answer).encode()
+    with pytest.raises(JointEDIError, match=said) as raised:
+        BearerTokens(KafkaSettings(**client_of(endpoint))).current()
+    assert (isinstance(raised.value, Unavailable), SECRET in str(raised.value)) == (is_an_outage, False)
+
+
+def test_the_secret_is_not_sent_in_clear_beyond_loopback(endpoint, monkeypatch):
+    monkeypatch.setattr("jointedi_agents.service.tls.is_loopback", lambda _: False)
+    with pytest.raises(JointEDIError, match="would travel in clear"):
+        BearerTokens(KafkaSettings(**client_of(endpoint))).current()
+    assert endpoint.issued == []
+    assert [BearerTokens(KafkaSettings(**client_of(endpoint), allow_cleartext=True)).current()] == endpoint.issued
+
+
+def test_authlib_is_not_imported_before_a_token_is_asked_for():
+    program = "import sys, jointedi_agents.kafka.tokens; sys.exit('authlib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 @pytest.mark.parametrize(

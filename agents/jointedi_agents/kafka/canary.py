@@ -1,4 +1,4 @@
-"""A post that proves the path. An agent asks the model something that no cache holds, and answers among the flags."""
+"""Canaries: made-up posts, for each of which an agent tries its model and answers on the flags topic."""
 
 import time
 import uuid
@@ -8,21 +8,22 @@ from typing import Any, NamedTuple
 import orjson
 
 from jointedi_agents.kafka.connection import consumer_client, producer_client
-from jointedi_agents.kafka.following import assign_flag_topics, poll
+from jointedi_agents.kafka.following import assign_flag_topics
+from jointedi_agents.kafka.seeking import poll
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import partitions_of, require_topic
 
 KEY_PREFIX = b"jointedi-canary-"
 
 
-class Answer(NamedTuple):
+class CanaryResult(NamedTuple):
     partition: int
     seconds: float
     # None if no answer came in time.
     record: dict[str, Any] | None
 
 
-def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -> Iterator[Answer]:
+def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -> Iterator[CanaryResult]:
     """One to each partition, since each may have an agent of its own."""
     require_topic(kafka, topics.posts_topic)
     with consumer_client(kafka) as consumer, producer_client(kafka) as producer:
@@ -38,5 +39,5 @@ def send_canaries(kafka: KafkaSettings, topics: TopicSettings, seconds: float) -
         while waiting and time.monotonic() < started + seconds:
             for record in poll(consumer):
                 if record.key in waiting:
-                    yield Answer(waiting.pop(record.key), time.monotonic() - started, orjson.loads(record.value))
-        yield from (Answer(number, seconds, None) for number in waiting.values())
+                    yield CanaryResult(waiting.pop(record.key), time.monotonic() - started, orjson.loads(record.value))
+        yield from (CanaryResult(number, seconds, None) for number in waiting.values())

@@ -6,8 +6,8 @@ from typing import Any
 
 from kafka import TopicPartition
 
-from jointedi_agents.kafka.following import poll
 from jointedi_agents.kafka.reading import read_post
+from jointedi_agents.kafka.seeking import poll
 from jointedi_agents.kafka.topics import partitions_of
 from jointedi_core.errors import JointEDIError, Unavailable
 from jointedi_core.flag import Flag
@@ -43,7 +43,7 @@ def retained(consumer: Any, partition: TopicPartition) -> range:
 
 
 def records_at(consumer: Any, wanted: dict[TopicPartition, range]) -> Iterator[Any]:
-    """Compaction and transactions leave offsets with no record."""
+    """The records that exist at those offsets: compaction and transactions leave gaps. Raises Unavailable."""
     wanted = {partition: offsets for partition, offsets in wanted.items() if offsets}
     if wanted:
         consumer.assign(list(wanted))

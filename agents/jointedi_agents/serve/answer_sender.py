@@ -11,7 +11,7 @@ from jointedi_core.limits import CHECK_ANSWER_SECONDS, CHECK_UNREAD_BYTES
 _PIECE_BYTES = 2**16
 
 
-class Delivery:
+class AnswerSender:
     """For one event loop. An answer that is being sent holds no place in a lane, so it keeps no one else out."""
 
     def __init__(self) -> None:
@@ -29,7 +29,7 @@ class Delivery:
             # Written whole, it would be copied into buffers that outlast this call.
             response.body = _in_pieces(response.body)
             response.headers["Content-Length"] = str(size)
-        # A write then waits until the kernel has all of it.
+        # With this limit, a write returns only once the kernel has taken all of it.
         connection.set_write_buffer_limits(high=1)
         try:
             async with asyncio.timeout(CHECK_ANSWER_SECONDS):
