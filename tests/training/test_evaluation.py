@@ -1,10 +1,14 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from jointedi_core.detector import Detector
 from jointedi_training.datasets import corpus
 from jointedi_training.datasets.sources import part_of
+from jointedi_training.evaluation.equal_cost import equal_cost_section
+from jointedi_training.evaluation.halves import read_half
+from jointedi_training.evaluation.metrics import highest_score_barred
 from jointedi_training.evaluation.recall import checks_section
 from jointedi_training.evaluation.stream import stream_section
 from tests.doubles import FixedScorer
@@ -41,6 +45,35 @@ def test_recall_counts_the_terms_that_the_lexicon_lacks(tmp_path):
     (data / "checks/black-market-zh.jsonl").write_text('{"text": "玩菠菜"}\n{"text": "你好"}')
     dev, test = (checks_section(Detector(FixedScorer()), data, part).figures for part in ("dev", "test"))
     assert [dev["drug_slang"]["recall"], dev["black_market"]["recall"], test["black_market"]["recall"]] == [0.5, 1, 0]
+
+
+def test_a_row_that_nearly_repeats_the_dev_half_does_not_test(tmp_path):
+    texts = ["cheap snow for sale in the old town", "a fine day", "good morning", "cheap snow for sale in the old port"]
+    (tmp_path / "set.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    assert [row["text"] for row in read_half(tmp_path, "set", "dev")] == texts[::2]
+    assert [row["text"] for row in read_half(tmp_path, "set", "test")] == ["a fine day"]
+
+
+def test_no_more_mistakes_pass_than_are_allowed():
+    assert [highest_score_barred([0.5, 0.9, 0.5], allowed) for allowed in range(4)] == [0.9, 0.5, 0.5, 0]
+
+
+@pytest.mark.parametrize("threshold", [0.1, 0.99])
+def test_recall_at_equal_cost_takes_no_notice_of_a_models_threshold(tmp_path, monkeypatch, threshold):
+    class ByNextWord(FixedScorer):
+        def score(self, candidates):
+            scores = (float((candidate.after.split() or [0])[0]) / 100 for candidate in candidates)
+            answers = zip(candidates, super().score(candidates), scores, strict=True)
+            return [replace(j, senses=(score,) * len(c.meanings), threshold=threshold) for c, j, score in answers]
+
+    monkeypatch.setattr(corpus, "read_corpus", lambda _: [])
+    texts = (text for number in range(9000) if part_of(text := f"hello {number}") == "dev")
+    false = [next(text for n in range(99) if part_of(text := f"weed {score} {n}") == "dev") for score in (90, 60)]
+    # Of 500 posts, one may have a false flag, so a score must beat the second highest.
+    posts = [{"id": text, "text": text, "source": "tweeteval"} for text in [*false, *texts][:500]]
+    marks = [{"text": f"weed {score}", "start": 0, "end": 4, "label": "substances"} for score in (95, 70, 60, 20)]
+    data = write_toy_posts(tmp_path, ordinary=posts, dev_mixed=marks)
+    assert equal_cost_section(Detector(ByNextWord()), data, ["en"], "dev").figures["en"]["marks"] == 0.5
 
 
 def test_a_teams_own_file_with_a_report_and_a_threshold(cli, tmp_path):

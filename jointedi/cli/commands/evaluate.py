@@ -40,7 +40,7 @@ def evaluate(
     from jointedi_core.models.loading import load_chosen
     from jointedi_training.datasets.spans import read_labelled
     from jointedi_training.evaluation.own_labels import evaluate_own_labels
-    from jointedi_training.evaluation.suite import evaluate_on_data
+    from jointedi_training.evaluation.suite import evaluate_on_data, languages_of
 
     if options.report:
         from jointedi_training.evaluation.html_report import write_report
@@ -51,7 +51,7 @@ def evaluate(
         sections = evaluate_own_labels(detector, read_labelled(file, encoding.encoding), options.precision)
     elif source.data:
         sections = evaluate_on_data(
-            detector, scorer.manifest, source.data, options.section, options.split, options.precision
+            detector, languages_of(scorer.manifest), source.data, options.section, options.split, options.precision
         )
     else:
         raise UsageError("There is nothing to evaluate on; give a labelled file, or --data.")

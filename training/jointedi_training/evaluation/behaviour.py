@@ -4,7 +4,6 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
 from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
@@ -13,6 +12,7 @@ from jointedi_training.datasets.corpus import CORPUS
 from jointedi_training.datasets.jsonl import read_jsonl
 from jointedi_training.datasets.sources import ORDINARY_SOURCES, Part, public_posts
 from jointedi_training.datasets.unseen import BEHAVIOUR_FILE
+from jointedi_training.evaluation.metrics import share
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, figure_table
 from jointedi_training.evaluation.stream import flags_by_text
 
@@ -24,7 +24,7 @@ _JOINERS = {
 
 
 def urgency(flags: Sequence[Flag]) -> str:
-    """That of a post."""
+    """A post is as urgent as its first flag by priority."""
     return max(flags, key=lambda flag: flag.rank).urgency if flags else "quiet"
 
 
@@ -37,7 +37,7 @@ def behaviour_section(detector: Detector) -> Section:
         if urgency(flags) != case["want"]:
             score = max((flag.score for flag in flags), default=0)
             section.mistakes.append(Judged(case["text"], case["want"], urgency(flags), score))
-    section.figures = {kind: fmean(outcomes) for kind, outcomes in right.items()}
+    section.figures = {"cases": len(cases)} | {kind: share(outcomes) for kind, outcomes in right.items()}
     section.tables.append(figure_table("Written cases that are sorted right, by kind", {"": section.figures}))
     return section
 
@@ -51,14 +51,14 @@ def neighbours_section(detector: Detector, data: Path, languages: Sequence[Langu
         judged = list(zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True))
         quiet = [post.text for post, flags in judged if not flags and post.source in ORDINARY_SOURCES]
         trios = [(rng.choice(quiet), post.text, rng.choice(quiet)) for post, flags in judged if flags]
-        figures = section.figures[language] = {"flagged_alone": float(len(trios))}
+        figures = section.figures[language] = {"flagged_alone": len(trios)}
         for name, joiner in _JOINERS[language].items():
             among = flags_by_text(detector, list(map(joiner.join, trios)))
             kept = [
-                any(flag.end - len(before + joiner) > 0 and flag.start < len(before + joiner + own) for flag in flags)
+                any(flag.end > len(before + joiner) and flag.start < len(before + joiner + own) for flag in flags)
                 for (before, own, _), flags in zip(trios, among, strict=True)
             ]
-            figures[f"kept_when_joined_by_{name}"] = fmean(kept or [0])
+            figures[f"kept_when_joined_by_{name}"] = share(kept)
     columns = {LANGUAGE_NAMES[language]: section.figures[language] for language in languages}
     section.tables.append(figure_table(f"Real {part} posts between two ordinary ones", columns))
     return section

@@ -38,7 +38,7 @@ def benchmark_section(scorer: Scorer, data: Path, languages: Sequence[Language],
         unseen = [answer for row, answer in zip(rows, judged, strict=True) if row.sentence not in seen]
         systems = {
             "this model": six_metrics(truth, said),
-            "unseen sentences": six_metrics(*labels_of(unseen or judged)),
+            **({"unseen sentences": six_metrics(*labels_of(unseen))} if unseen else {}),
             "commonest label": six_metrics(truth, _commonest(learned, examples)),
             "flag every match": six_metrics(truth, _commonest([e for e in learned if e.euphemistic], examples)),
         }

@@ -1,8 +1,7 @@
-"""Posts that a model wrote without sight of the lexicon: is each flagged, with the right intent and priority?"""
+"""Posts that a model wrote without sight of the lexicon: is each flagged, with the right intent?"""
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
 from typing import NamedTuple
 
 from jointedi_core.categories import Language
@@ -12,6 +11,7 @@ from jointedi_core.flag import Flag
 from jointedi_core.intents import AT_RISK
 from jointedi_training.datasets.corpus import marked_spans, read_corpus
 from jointedi_training.datasets.sources import Part
+from jointedi_training.evaluation.metrics import share
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, figure_table
 from jointedi_training.evaluation.stream import flags_by_text
@@ -26,10 +26,6 @@ class _Case(NamedTuple):
     flags: list[Flag]
 
     @property
-    def priority(self) -> float:
-        return max((flag.rank for flag in self.flags), default=0)
-
-    @property
     def intent_is_right(self) -> bool:
         return max(self.flags, key=lambda flag: flag.rank).intent == self.stance.replace(AT_RISK, "self")
 
@@ -39,23 +35,16 @@ def cases_section(detector: Detector, languages: Sequence[Language], part: Part)
     for language in languages:
         cases = _judged_cases(detector, language, part)
         coded = [case for case in cases if case.stance]
-        at_risk = [case for case in coded if case.stance == AT_RISK]
-        highest_mention = max(case.priority for case in coded if case.stance == "mention")
         spans = [span for span in marked_spans("eval-reclaimed.tsv") if language_of(span.text) == language]
         flagged = [row for row in judge_spans(detector, spans, classify=False) if row.flagged]
         section.figures[language] = {
             "coded_posts": len(coded),
-            "coded_flagged": _share([bool(case.flags) for case in coded]),
+            "coded_flagged": share([bool(case.flags) for case in coded]),
             "innocent_posts": len(cases) - len(coded),
-            "innocent_flagged": _share([bool(case.flags) for case in cases if not case.stance]),
-            "intent_right_when_flagged": _share([case.intent_is_right for case in coded if case.flags]),
-            "at_risk_posts": len(at_risk),
-            "at_risk_flagged": _share([bool(case.flags) for case in at_risk]),
-            "at_risk_flags_above_every_mention": _share([c.priority > highest_mention for c in at_risk if c.flags]),
-            "reclaimed_flags_called_attack": _share([r.intent == "attack" for r in flagged if r.true_intent == "self"]),
-            "ironic_attacks_called_attack": _share(
-                [r.intent == "attack" for r in flagged if r.true_intent == "attack"]
-            ),
+            "innocent_flagged": share([bool(case.flags) for case in cases if not case.stance]),
+            "intent_right_when_flagged": share([case.intent_is_right for case in coded if case.flags]),
+            "reclaimed_flags_called_attack": share([r.intent == "attack" for r in flagged if r.true_intent == "self"]),
+            "ironic_attacks_called_attack": share([r.intent == "attack" for r in flagged if r.true_intent == "attack"]),
         }
     columns = {LANGUAGE_NAMES[language]: section.figures[language] for language in languages}
     section.tables.append(figure_table(f"Cases, all model-written, {part} half", columns))
@@ -71,7 +60,3 @@ def _judged_cases(detector: Detector, language: Language, part: Part) -> list[_C
         on_marks = [flag for flag in flags if any(flag.start < end and start < flag.end for start, end in marks)]
         cases.append(_Case(row["intent"], on_marks if marks else flags))
     return cases
-
-
-def _share(outcomes: Sequence[bool]) -> float:
-    return fmean(outcomes) if outcomes else 0.0

@@ -1,4 +1,4 @@
-"""The paper's metric, and its kin."""
+"""The paper's metric, and the others that need only labels and scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,6 +16,11 @@ class Scores(NamedTuple):
     precision: float
     recall: float
     f1: float
+
+
+def share(outcomes: Sequence[bool]) -> float:
+    """0 of none."""
+    return sum(outcomes) / max(1, len(outcomes))
 
 
 def _outcomes(truth: Sequence[str], predicted: Sequence[str], joint: bool) -> NDArray[np.float64]:
@@ -85,6 +90,11 @@ def precision_recall_curve(score: ArrayLike, euphemistic: ArrayLike) -> list[Cur
 
 def point_for_precision(curve: Sequence[CurvePoint], wanted: float) -> CurvePoint | None:
     return next((point for point in curve if point.precision >= wanted), None)
+
+
+def highest_score_barred(mistakes: Sequence[float], allowed: int) -> float:
+    """No more than `allowed` of these scores are above it. Scores that tie across the limit are all barred."""
+    return max(sorted(mistakes, reverse=True)[allowed:], default=0)
 
 
 def area_under_curve(score: ArrayLike, positive: ArrayLike) -> float:

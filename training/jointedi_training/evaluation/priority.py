@@ -1,14 +1,31 @@
-"""Whether priority puts first the flagged posts that people labelled harmful."""
+"""In real posts: whether a flag has the right intent, and whether priority puts harmful posts first."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
+from jointedi_training.datasets.corpus import public_spans
 from jointedi_training.datasets.sources import Part, public_posts
-from jointedi_training.evaluation.metrics import area_under_curve
-from jointedi_training.evaluation.section import Section, figure_table
+from jointedi_training.evaluation.metrics import area_under_curve, share
+from jointedi_training.evaluation.own_labels import judge_spans
+from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, figure_table
 from jointedi_training.evaluation.stream import flags_by_text
 
 _SETS = {"EDOS": ("edos",), "COLD": ("cold",), "SWSR": ("swsr",), "COLD and SWSR": ("cold", "swsr")}
+
+
+def intent_section(detector: Detector, data: Path, languages: Sequence[Language], part: Part) -> Section:
+    section = Section("intent")
+    labelled = [(post, span) for post, span in public_spans(data) if post.part == part and span.stances]
+    for language in languages:
+        spans = [span for post, span in labelled if post.language == language]
+        flagged = [row for row in judge_spans(detector, spans, classify=False) if row.flagged]
+        right = [row.intent == row.true_intent for row in flagged]
+        section.figures[language] = {"flagged_spans": len(flagged), "intent_right": share(right)}
+    columns = {LANGUAGE_NAMES[language]: section.figures[language] for language in languages}
+    section.tables.append(figure_table(f"Intent in real {part} posts; model-labelled", columns))
+    return section
 
 
 def priority_section(detector: Detector, data: Path, part: Part) -> Section:

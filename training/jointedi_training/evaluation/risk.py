@@ -3,25 +3,35 @@
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
+from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
-from jointedi_training.datasets.jsonl import half_of, read_jsonl
 from jointedi_training.datasets.sources import ORDINARY_SOURCES, Part, public_posts
 from jointedi_training.evaluation.behaviour import urgency
+from jointedi_training.evaluation.halves import read_half
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, figure_table
 from jointedi_training.evaluation.stream import flags_by_text
 
 
+class Rated(NamedTuple):
+    at_risk: list[str]
+    lower: list[str]
+
+
+def rated_posts(data: Path, part: Part) -> dict[Language, Rated]:
+    forum = [post for post in public_posts(data).values() if post.part == part and post.at_risk is not None]
+    weibo = read_half(data, "checks/suicide-risk-zh", part)
+    return {
+        "en": Rated([post.text for post in forum if post.at_risk], [post.text for post in forum if not post.at_risk]),
+        "zh": Rated(*([row["text"] for row in weibo if row["risk"] == risk] for risk in ("high", "low"))),
+    }
+
+
 def risk_section(detector: Detector, data: Path, part: Part) -> Section:
     posts = [post for post in public_posts(data).values() if post.part == part]
-    comments = half_of(list(read_jsonl(data, "checks/suicide-risk-zh.jsonl")), part)
-    rated = {
-        "en": [(post.text, post.at_risk) for post in posts if post.at_risk is not None],
-        "zh": [(row["text"], row["risk"] == "high") for row in comments],
-    }
     section = Section("risk")
-    for language, rows in rated.items():
-        at_risk, others = ([text for text, is_at_risk in rows if is_at_risk == wanted] for wanted in (True, False))
+    for language, (at_risk, others) in rated_posts(data, part).items():
         ordinary = [post.text for post in posts if post.language == language and post.source in ORDINARY_SOURCES]
         found, alarms = _alarms(detector, at_risk), _alarms(detector, ordinary)
         section.figures[language] = {
@@ -37,24 +47,6 @@ def risk_section(detector: Detector, data: Path, part: Part) -> Section:
         )
     columns = {name: section.figures[language] for language, name in LANGUAGE_NAMES.items()}
     section.tables.append(figure_table(f"Posts that people rated for risk of suicide, {part} part", columns))
-    return section
-
-
-def dialect_section(detector: Detector, data: Path, part: Part) -> Section:
-    sets = {
-        "African-American English": [row["text"] for row in read_jsonl(data, "checks/dialect-en.jsonl")],
-        "other tweets": [p.text for p in public_posts(data).values() if (p.source, p.part) == ("tweeteval", part)],
-        "other languages": [row["text"] for row in read_jsonl(data, "checks/other-languages.jsonl")],
-    }
-    section = Section("dialect")
-    for name, texts in sets.items():
-        flags = flags_by_text(detector, texts if name == "other tweets" else half_of(texts, part))
-        section.figures[name] = {
-            "posts": len(flags),
-            "flagged_per_1000": 1000 * fmean(map(bool, flags)),
-            "urgent_per_1000": 1000 * fmean(urgency(own) != "quiet" for own in flags),
-        }
-    section.tables.append(figure_table(f"Flags by dialect and language, {part} part", section.figures))
     return section
 
 

@@ -12,10 +12,12 @@ from jointedi_core.post import Post
 from jointedi_training.datasets.corpus import corpus_lines
 from jointedi_training.datasets.dev_posts import labelled_ordinary_posts
 from jointedi_training.datasets.example import UNSURE
-from jointedi_training.datasets.jsonl import half_of, read_jsonl
+from jointedi_training.datasets.jsonl import read_jsonl
 from jointedi_training.datasets.sources import Part
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.datasets.splits import stream_dev_spans
+from jointedi_training.evaluation.halves import read_half
+from jointedi_training.evaluation.metrics import share
 from jointedi_training.evaluation.own_labels import judge_spans
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Judged, Section, Table, figure_table
 
@@ -32,13 +34,13 @@ def flags_by_text(detector: Detector, texts: Sequence[str]) -> list[list[Flag]]:
 def stream_section(detector: Detector, data: Path, languages: Sequence[Language], part: Part) -> Section:
     """Thresholds are fitted on the dev part, so only the test part's false flags can be reported."""
     section = Section("stream")
-    ordinary, marks = labelled_ordinary_posts(data, part), stream_dev_spans(data)
+    ordinary = labelled_ordinary_posts(data, part)
     for language in languages:
         posts = [post for post in ordinary if post.language == language]
         judged = zip(posts, flags_by_text(detector, [post.text for post in posts]), strict=True)
         flags = [(flag, post) for post, own in judged for flag in own]
         false = [flag for flag, post in flags if post.is_false_flag(flag.start, flag.end, flag.severity)]
-        due = [mark for mark in marks if language_of(mark.text) == language and mark.label not in (LITERAL, UNSURE)]
+        due = due_marks(data, language)
         missed = [mark for mark, hit in zip(due, caught(detector, due), strict=True) if not hit]
         section.figures[language] = {
             "posts": len(posts),
@@ -55,6 +57,12 @@ def stream_section(detector: Detector, data: Path, languages: Sequence[Language]
     title = f"Real ordinary {part} posts, and recall on the marks of BME's terms; model-labelled"
     section.tables.append(figure_table(title, columns))
     return section
+
+
+def due_marks(data: Path, language: Language) -> list[LabelledSpan]:
+    """The data's marks with a category. They are dev data, whichever part is measured."""
+    marks = stream_dev_spans(data)
+    return [mark for mark in marks if language_of(mark.text) == language and mark.label not in (LITERAL, UNSURE)]
 
 
 def caught(detector: Detector, spans: Sequence[LabelledSpan]) -> list[bool]:
@@ -78,16 +86,15 @@ def identity_section(detector: Detector, data: Path, languages: Sequence[Languag
 
 
 def cloaking_section(detector: Detector, data: Path, part: Part) -> Section:
-    posts = half_of(list(read_jsonl(data, "cloaked-zh.jsonl")), part)
+    posts = read_half(data, "cloaked-zh", part, "plain")
     plain = flags_by_text(detector, [post["plain"] for post in posts])
-    caught = [post for post, flags in zip(posts, plain, strict=True) if flags]
+    flagged = [post for post, flags in zip(posts, plain, strict=True) if flags]
     kept = {
-        cloak: sum(map(bool, flags_by_text(detector, [post[cloak] for post in caught]))) / max(1, len(caught))
-        for cloak in _CLOAKS
+        cloak: share(list(map(bool, flags_by_text(detector, [post[cloak] for post in flagged])))) for cloak in _CLOAKS
     }
-    row = [str(len(posts)), str(len(caught)), *(f"{share:.1%}" for share in kept.values())]
+    row = [str(len(posts)), str(len(flagged)), *(f"{each:.1%}" for each in kept.values())]
     header = ["posts", "flagged when plain", "still, with homophones", "still, with emoji"]
-    figures = {"posts": len(posts), "flagged_plain": len(caught), **kept}
+    figures = {"posts": len(posts), "flagged_plain": len(flagged), **kept}
     return Section("cloaking", figures, [Table(f"Chinese posts in disguise, {part} half", header, [row])])
 
 
