@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -17,7 +17,12 @@ from jointedi_bench.figures.subjects import COMPARED, FOLDER, Measured
 CHART = FOLDER / "accuracy-and-speed.svg"
 _COLOURS = {"default": "#1f4fbf", "large": "#b4500a", "word-list": "#666666"}
 # Text stays text, and the same points give the same file.
-_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "jointedi", "axes.spines.top": False, "axes.spines.right": False}
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "jointedi",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
 
 
 class Point(NamedTuple):
