@@ -53,6 +53,7 @@ _RISK_PER_CHARACTER = {"en": 0, "zh": -0.1}
 _NO_ALARMS, _TERMS_PART = -50, 0.45
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
+_UNCHANGED = Features()
 
 
 @dataclass
@@ -105,14 +106,15 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
             uses = uses_of(example.candidate, scorer.term_uses)
             return Uses(*np.subtract(uses, _own_use(example)).tolist()) if uses and example in counted else uses
 
-        stream.weights = _weights(
-            examples, judgements_of(scorer, examples), other_uses, Features._fields, rows.weight_of
-        )
+        # Rows with a new term stand for the lexicon's rare terms too, so their own weight gets only what is left.
+        said = judgements_of(scorer, examples)
+        for free in ([name for name in Features._fields if name != "new_term"], ["new_term"]):
+            stream.weights = _weights(examples, said, other_uses, free, rows.weight_of, stream.weights)
         if posts := [post for post in rows.ordinary if post.language == language]:
             set_within_budgets(Detector(scorer, lexicon, screen=screen), posts, scorer.manifest, language)
         else:
-            said = [judgement.score for judgement in judgements_of(scorer, examples)]
-            curve = precision_recall_curve(said, [example.euphemistic for example in examples])
+            calibrated = [judgement.score for judgement in judgements_of(scorer, examples)]
+            curve = precision_recall_curve(calibrated, [example.euphemistic for example in examples])
             stream.threshold = _bounded((point_for_precision(curve, STREAM_PRECISION) or curve[-1]).threshold)
         for name, asked in (("stream", examples), ("benchmark", bare)):
             labels = [judgement.label for judgement in judgements_of(scorer, asked)]
@@ -156,8 +158,9 @@ def _weights(
     uses_for: Callable[[Example], Uses | None],
     free: Sequence[str],
     weight_of: Callable[[Example], float] = lambda _: 1,
+    so_far: Features = _UNCHANGED,
 ) -> Features:
-    """A logistic regression, in which only the `free` weights move."""
+    """A logistic regression, in which only the `free` weights move from where they are `so_far`."""
     known = np.array(
         [
             features(
@@ -170,7 +173,7 @@ def _weights(
             for example, judgement in zip(examples, uncalibrated, strict=True)
         ]
     )
-    truth, start = np.array([example.euphemistic for example in examples]), np.array(Features(), float)
+    truth, start = np.array([example.euphemistic for example in examples]), np.array(so_far, float)
 
     counts = np.array(list(map(weight_of, examples)))
 

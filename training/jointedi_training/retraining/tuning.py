@@ -31,7 +31,7 @@ from jointedi_training.recipe import Recipe
 # For each language that has verdicts.
 _REPLAYED = 2500
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
-_REPLAYED_NEIGHBOURS = 300
+_REPLAYED_NEIGHBOURS = 60
 _REPLAYED_AT_RISK = 200
 # Whole sentences that are asked about for risk.
 _REPLAYED_SENTENCES = 500
