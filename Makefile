@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --editable
 
-.PHONY: demo test quick lint setup kafka faults serve-drill feedback-drill deploy-check model paper-model docs fuzz scaling services demo-lowest demo-newest
+.PHONY: demo test quick lint setup kafka faults serve-drill feedback-drill deploy-check model paper-model docs figures fuzz scaling services demo-lowest demo-newest
 
 demo: .venv/run.stamp
 	$(BIN)/jointedi demo
@@ -51,6 +51,10 @@ paper-model: .venv/dev.stamp
 
 docs: .venv/run.stamp
 	$(BIN)/python -m jointedi.cli.reference docs
+
+# It takes a quarter of an hour, and needs JOINTEDI_DATA and an idle machine. See docs/accuracy.md.
+figures: .venv/dev.stamp services
+	$(BIN)/python -m jointedi_bench.figures $(ARGS)
 
 fuzz: .venv/run.stamp
 	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris

@@ -25,6 +25,18 @@ def neighbours(measured: Measured) -> str:
     return _by_language(measured["default"]["neighbours"], titles)
 
 
+def first_stage(measured: Measured) -> str:
+    section = measured["default"]["first-stage"]
+    titles = {
+        "matches": "matches in ordinary posts",
+        "settled": "of those, settled",
+        "flags_without_it": "their flags without the first stage",
+        "flags_with_it": "their flags with it",
+    }
+    lost = " and ".join(f"{section[key]['most_recall_lost']:.3f} in {name}" for key, name in LANGUAGE_NAMES.items())
+    return f"{_by_language(section, titles)}\n\nThe most that it takes from any recall above is {lost}."
+
+
 def calibration(measured: Measured) -> str:
     return _by_language(measured["default"]["calibration"], {"stream": "expected calibration error, ten bins"})
 

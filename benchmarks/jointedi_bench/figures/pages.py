@@ -19,6 +19,7 @@ BLOCKS: dict[str, Callable[[Measured], str]] = {
     "equal-cost": compared.equal_cost,
     "cost": compared.cost,
     "neighbours": default_model.neighbours,
+    "first-stage": default_model.first_stage,
     "calibration": default_model.calibration,
     "intent": default_model.intent,
     "priority": default_model.priority,

@@ -33,14 +33,14 @@ def risk_section(detector: Detector, data: Path, part: Part) -> Section:
     section = Section("risk")
     for language, (at_risk, others) in rated_posts(data, part).items():
         ordinary = [post.text for post in posts if post.language == language and post.source in ORDINARY_SOURCES]
-        found, alarms = _alarms(detector, at_risk), _alarms(detector, ordinary)
+        found, needless = alarms(detector, at_risk), alarms(detector, ordinary)
         section.figures[language] = {
             "rated_at_risk": len(at_risk),
             "recall": fmean(found),
             "rated_lower": len(others),
-            "of_those_put_first": fmean(_alarms(detector, others)),
+            "of_those_put_first": fmean(alarms(detector, others)),
             "ordinary_posts": len(ordinary),
-            "put_first_per_1000": 1000 * fmean(alarms),
+            "put_first_per_1000": 1000 * fmean(needless),
         }
         section.mistakes += (
             Judged(text, "at_risk", "quiet", 0) for text, hit in zip(at_risk, found, strict=True) if not hit
@@ -50,5 +50,5 @@ def risk_section(detector: Detector, data: Path, part: Part) -> Section:
     return section
 
 
-def _alarms(detector: Detector, texts: Sequence[str]) -> list[bool]:
+def alarms(detector: Detector, texts: Sequence[str]) -> list[bool]:
     return [urgency(flags) == "at_risk" for flags in flags_by_text(detector, texts)]

@@ -15,6 +15,7 @@ SectionName = Literal[
     "dialect",
     "stream",
     "equal-cost",
+    "first-stage",
     "cases",
     "intent",
     "priority",

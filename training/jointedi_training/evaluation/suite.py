@@ -16,6 +16,7 @@ from jointedi_training.evaluation.classify import classify_section
 from jointedi_training.evaluation.dialect import dialect_section
 from jointedi_training.evaluation.discovery import discovery_section
 from jointedi_training.evaluation.equal_cost import equal_cost_section
+from jointedi_training.evaluation.first_stage import first_stage_section
 from jointedi_training.evaluation.judged import threshold_section
 from jointedi_training.evaluation.new_terms import new_terms_section
 from jointedi_training.evaluation.own_labels import threshold_groups
@@ -49,6 +50,7 @@ def evaluate_on_data(
         "dialect": lambda: dialect_section(detector, data, split),
         "stream": lambda: stream_section(detector, data, languages, split),
         "equal-cost": lambda: equal_cost_section(detector, data, languages, split),
+        "first-stage": lambda: first_stage_section(detector, data, languages, split),
         "cases": lambda: cases_section(detector, languages, split),
         "intent": lambda: intent_section(detector, data, languages, split),
         "priority": lambda: priority_section(detector, data, split),
