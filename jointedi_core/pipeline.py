@@ -43,6 +43,10 @@ class Pipeline:
             outcome.problem = reason_for(failure)
         return outcome
 
+    def match_all(self, readings: Sequence[Reading]) -> list[Outcome]:
+        """`match` of each."""
+        return list(map(self.match, readings))
+
     def judge(self, outcomes: Sequence[Outcome]) -> None:
         """The second half: fills in flags and samples. After ScorerUnavailable it may be called again."""
         if asking := [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem]:
