@@ -12,10 +12,11 @@ from jointedi_core.text.sentences import reach_round, sentence_bounds
 
 # In UTF-8 bytes, so that English and Chinese get about as many tokens each.
 _REACH = 160
-_SHOUTED = re.compile(r"[A-Z]{3,}|[A-Z]{2}(?= [A-Z]{2})")
-_REPEATED = re.compile(r"(@user ?|[^\w\s] ?)\1{2,}")
+_SHOUTED = re.compile(r"[A-Z][A-Z](?:[A-Z]+|(?= [A-Z]{2}))")
+# A sign or "@user", three times or more.
+_REPEATED = re.compile(r"([^\w\s](?:(?<=@)user)? ?)\1\1+")
 # A word or a character, five times or more.
-_PADDING = re.compile(rf"(\b[a-z]{{1,10}} |[{HAN_RANGE}])\1{{4,}}")
+_PADDING = re.compile(rf"(\b[a-z]{{1,10}}+ |[{HAN_RANGE}])\1\1\1\1+")
 _STOPS = " .。,，\n"
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _SPACES = re.compile(r"\s+")
@@ -88,12 +89,18 @@ def candidate_at(text: str, start: int, end: int, meaning: str = "", *other_mean
 
 def language_round(term: str, window: str) -> Language:
     """A stray Chinese character must not send an English post to the Chinese encoder."""
-    characters = len(HAN.findall(window))
-    return "zh" if HAN.search(term) or characters > len(_LATIN_WORD.findall(window)) / 2 else "en"
+    if HAN.search(term):
+        return "zh"
+    characters = 0 if window.isascii() else len(HAN.findall(window))
+    return "zh" if characters and characters > len(_LATIN_WORD.findall(window)) / 2 else "en"
 
 
 def _tidy(text: str) -> str:
     """Drops what costs tokens, or defeats the cache, and says nothing of a term's sense."""
+    if not text:
+        return text
     text = HANDLE.sub("@user", LINK.sub("http", legible(html.unescape(text))))
-    text = _PADDING.sub(r"\1\1", _REPEATED.sub(r"\1", _SPACES.sub(" ", text)))
+    if not text.isprintable() or "  " in text:
+        text = _SPACES.sub(" ", text)
+    text = _PADDING.sub(lambda padding: padding[1] * 2, _REPEATED.sub(lambda repeated: repeated[1], text))
     return _SHOUTED.sub(lambda shouted: shouted[0].lower(), text)

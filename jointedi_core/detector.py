@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from jointedi_core.batches import batches_by_size
 from jointedi_core.context import Question, context_bounds, language_of
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
@@ -19,8 +20,8 @@ from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.sieve import BATCH_CHARACTERS, CHARACTERS_OF_A_RECORD, Sifted, Spotted, sift
 from jointedi_core.spreading import spread
-from jointedi_core.text.direction import Shown
 
 _DIGEST_BYTES = 16
 
@@ -50,14 +51,6 @@ class Found(NamedTuple):
     other_language: bool
 
 
-class Spotted(NamedTuple):
-    """A match in one field of a post, which may have been set aside. Its span is in the text as it is shown."""
-
-    field: str
-    shown: Shown
-    match: Match
-
-
 class Detector:
     """Finds terms and signs of risk in posts, has the scorer judge each, and flags what the policy says."""
 
@@ -78,33 +71,29 @@ class Detector:
 
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
-        occurrences = [occurrence for post in posts for occurrence in self.find(post).occurrences]
+        batches = batches_by_size(posts, lambda post: post.characters + CHARACTERS_OF_A_RECORD, BATCH_CHARACTERS)
+        occurrences = [
+            each for batch in batches for found in self.find_all(batch).values() for each in found.occurrences
+        ]
         return self.flags(occurrences, self.score(occurrences))
 
     def find(self, post: Post, most: int = CANDIDATES_PER_POST) -> Found:
         """Of a post with more than `most` terms, a part that is spread over its distinct terms."""
-        if post.characters > POST_CHARACTERS:
-            raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
-        spotted, cut_short = self.spot(post)
-        if not spotted:
-            return Found([], cut_short, False)
-        wanted = [each for each in spotted if not each.match.set_aside]
-        if len(wanted) > most:
-            cut_short, wanted = True, _part_of(wanted, most)
-        other_language = any(each.match.other_language for each in spotted)
-        return Found(occurrences_of(post, wanted, cut_short), cut_short, other_language)
+        return self.find_all([post], most).get(0) or Found([], False, False)
 
-    def spot(self, post: Post) -> tuple[list[Spotted], bool]:
-        """In each field its terms, then the sentences that the screen passes. And whether a text was cut short."""
-        spotted: list[Spotted] = []
-        cut_short = False
-        for field, text in post.texts.items():
-            shown = Shown(text)
-            examined = self.lexicon.matcher.examine(shown.text, post.languages)
-            cut_short |= examined.cut_short
-            for match in (*examined.matches, *self._screen.passed(examined.folded)):
-                spotted.append(Spotted(field, shown, match))
-        return spotted, cut_short
+    def find_all(self, posts: Sequence[Post], most: int = CANDIDATES_PER_POST) -> dict[int, Found]:
+        """`find`, by the place of each post in which anything was spotted, in order."""
+        if any(post.characters > POST_CHARACTERS for post in posts):
+            raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
+        return {place: _found(posts[place], sifted, most) for place, sifted in self._sift(posts).items()}
+
+    def spot(self, posts: Sequence[Post]) -> list[list[Spotted]]:
+        """All the matches of each post, with those that were set aside."""
+        sifted = self._sift(posts)
+        return [sifted[place].spotted if place in sifted else [] for place in range(len(posts))]
+
+    def _sift(self, posts: Sequence[Post]) -> dict[int, Sifted]:
+        return sift(posts, self.lexicon.matcher, self._screen)
 
     def score(self, occurrences: Sequence[Occurrence]) -> list[Judgement]:
         sentences = [occurrence.candidate for occurrence in occurrences]
@@ -175,6 +164,14 @@ class Detector:
             cut_short=occurrence.cut_short,
             revision=post.revision,
         )
+
+
+def _found(post: Post, sifted: Sifted, most: int) -> Found:
+    wanted, cut_short = [each for each in sifted.spotted if not each.match.set_aside], sifted.cut_short
+    if len(wanted) > most:
+        cut_short, wanted = True, _part_of(wanted, most)
+    other_language = any(each.match.other_language for each in sifted.spotted)
+    return Found(occurrences_of(post, wanted, cut_short) if wanted else [], cut_short, other_language)
 
 
 def occurrences_of(post: Post, spotted: Sequence[Spotted], cut_short: bool = False) -> list[Occurrence]:

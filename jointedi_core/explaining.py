@@ -35,7 +35,7 @@ class Explanation:
 
 def explain(detector: Detector, posts: Sequence[Post], adjustment: Adjustment | None = None) -> Iterator[Explanation]:
     """One for each match, those set aside too, and one for each post that has none. `adjustment` is the scorer's."""
-    spotted = [detector.spot(post)[0] for post in posts]
+    spotted = detector.spot(posts)
     found = list(map(occurrences_of, posts, spotted))
     asked = [each for own in found for each in own if not each.match.set_aside]
     judgements = detector.score(asked)

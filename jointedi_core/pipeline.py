@@ -1,14 +1,17 @@
 """Events in, effects out. It knows no transport: the stream, `scan`, `serve` and the rest are thin callers."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from jointedi_core.batches import batches_by_size
-from jointedi_core.detector import Detector
+from jointedi_core.detector import Detector, Found
 from jointedi_core.errors import JointEDIError, reason_for
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.limits import CANDIDATES_PER_RECORD
 from jointedi_core.outcome import Outcome
+from jointedi_core.post import Post
 from jointedi_core.scorer import Scorer, check_model
+from jointedi_core.sieve import BATCH_CHARACTERS, CHARACTERS_OF_A_RECORD
 
 # What `process` holds at once, in the units of Outcome.work.
 _BATCH_WORK = 2_000
@@ -30,43 +33,64 @@ class Pipeline:
 
         A record that cannot be judged gets a `problem`. Raises ScorerUnavailable where the model is at fault.
         """
-        for outcomes in batches_by_size(map(self.match, readings), lambda outcome: outcome.work, _BATCH_WORK):
+        for outcomes in batches_by_size(self.match_each(readings), lambda outcome: outcome.work, _BATCH_WORK):
             self.judge(outcomes)
             yield from outcomes
 
     def match(self, reading: Reading) -> Outcome:
         """The first half of `process`: finds the terms, and asks no model. Never raises."""
-        outcome = Outcome(reading, reading.problem)
-        try:
-            self._find(outcome)
-        except Exception as failure:
-            outcome.problem = reason_for(failure)
-        return outcome
+        return self._matched([reading])[0]
 
     def match_all(self, readings: Sequence[Reading]) -> list[Outcome]:
-        """`match` of each."""
-        return list(map(self.match, readings))
+        """The same as `match` of each, in much less time."""
+        return list(self.match_each(readings))
+
+    def match_each(self, readings: Iterable[Reading]) -> Iterator[Outcome]:
+        """As `match_all`, for a caller that may stop early. It reads and matches one batch ahead."""
+        for batch in batches_by_size(readings, lambda each: each.characters + CHARACTERS_OF_A_RECORD, BATCH_CHARACTERS):
+            yield from self._matched(batch)
 
     def judge(self, outcomes: Sequence[Outcome]) -> None:
         """The second half: fills in flags and samples. After ScorerUnavailable it may be called again."""
         if asking := [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem]:
             self._score(asking)
 
-    def _find(self, outcome: Outcome) -> None:
-        posts, find = outcome.reading.posts, self.detector.find
-        found = list(map(find, posts))
-        if len(posts) > 1 and sum(len(each.occurrences) for each in found) > CANDIDATES_PER_RECORD:
-            # Each post keeps an equal share, so that a padded one costs its neighbours nothing.
-            share = max(1, CANDIDATES_PER_RECORD // sum(bool(each.occurrences) for each in found))
-            found = [
-                find(post, share) if len(each.occurrences) > share else each
-                for post, each in zip(posts, found, strict=True)
-            ]
-        outcome.occurrences = occurrences = []
-        for each in found:
-            occurrences += each.occurrences
-            outcome.cut_short += each.cut_short
-            outcome.other_language += each.other_language
+    def _matched(self, readings: Sequence[Reading]) -> list[Outcome]:
+        outcomes = [Outcome(reading, reading.problem) for reading in readings]
+        try:
+            self._find(outcomes)
+        except Exception as failure:
+            # Alone, only the record at fault fails.
+            return list(map(self.match, readings)) if len(readings) > 1 else [Outcome(readings[0], reason_for(failure))]
+        return outcomes
+
+    def _find(self, outcomes: list[Outcome]) -> None:
+        posts: list[Post] = []
+        owners: list[int] = []
+        for owner, outcome in enumerate(outcomes):
+            for post in outcome.reading.posts:
+                posts.append(post)
+                owners.append(owner)
+        by_owner = defaultdict(list)
+        for place, found in self.detector.find_all(posts).items():
+            by_owner[owners[place]].append(found)
+        for owner, own in by_owner.items():
+            outcome = outcomes[owner]
+            outcome.occurrences = occurrences = []
+            for each in self._within_limit(own) if len(own) > 1 else own:
+                occurrences += each.occurrences
+                outcome.cut_short += each.cut_short
+                outcome.other_language += each.other_language
+
+    def _within_limit(self, found: list[Found]) -> list[Found]:
+        """Of one record's posts. Each keeps an equal share, so that a padded one costs its neighbours nothing."""
+        if sum(len(each.occurrences) for each in found) <= CANDIDATES_PER_RECORD:
+            return found
+        share = max(1, CANDIDATES_PER_RECORD // sum(bool(each.occurrences) for each in found))
+        return [
+            self.detector.find(each.occurrences[0].post, share) if len(each.occurrences) > share else each
+            for each in found
+        ]
 
     def _score(self, outcomes: list[Outcome]) -> None:
         """Halves a batch that crashes the model, until the record that does it stands alone."""

@@ -5,19 +5,18 @@ beside a statement can talk its score down.
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
-from heapq import nlargest
 from pathlib import Path
 from typing import Self
 
 import orjson
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
 
-from jointedi_core.lexicon.by_spelling import spaced
 from jointedi_core.lexicon.match import PERSON_AT_RISK, Match
-from jointedi_core.text.folding import Folded
+from jointedi_core.text.folding import Folded, Folding
 from jointedi_core.text.sentences import Limits, in_own_script, sentence_bounds
+from jointedi_core.text.sheet import Sheet, spaced
 
 SCREEN_FILE = "risk-screen.json"
 # Weights are scaled so that a sentence passes with this sum.
@@ -51,22 +50,39 @@ class RiskScreen:
     def packaged() -> "RiskScreen":
         return RiskScreen.load(Path(__file__).parent / "models" / "bundled")
 
-    def passed(self, folded: Folded) -> list[Match]:
-        """The likeliest first."""
-        scored = sorted(self.scored(folded, PASSING), reverse=True)
-        return [Match(start, end, (PERSON_AT_RISK,)) for _, start, end in scored]
+    def passed(self, folding: Folding) -> dict[int, list[Match]]:
+        """By the key of each text that has any such sentence. The likeliest first."""
+        return {
+            key: [Match(start, end, (PERSON_AT_RISK,)) for _, start, end in sorted(scored, reverse=True)]
+            for key, scored in self.scored(folding, PASSING).items()
+        }
 
-    def scored(self, folded: Folded, least: float) -> list[tuple[float, int, int]]:
-        """The score and the span, as typed, of each sentence that reaches `least`."""
-        weights, text = self._weights, folded.text
-        english = self._english_search.find_matches_as_indexes(spaced(text), overlapping=True)
-        others = [] if text.isascii() else self._other_search.find_matches_as_indexes(text, overlapping=True)
-        total = sum([weights[run] for run, _, _ in english])
-        if total + sum([weights[self._first_other + run] for run, _, _ in others]) < least:
-            return []
-        hits = [(*folded.typed_span(start, end - 2), run) for run, start, end in english]
-        hits += [(*folded.typed_span(start, end), self._first_other + run) for run, start, end in others]
-        hits.sort()
+    def scored(self, folding: Folding, least: float) -> dict[int, list[tuple[float, int, int]]]:
+        """By the key of a text, the score and the span, as typed, of each sentence that reaches `least`."""
+        sheet, weights, first_other = folding.sheet, self._weights, self._first_other
+        runs = sheet.find_words(self._english_search)
+        if not sheet.joined.isascii():
+            others = Sheet({key: text for key, text in sheet.texts.items() if not text.isascii()})
+            for key, own in others.find(self._other_search).items():
+                runs.setdefault(key, []).extend([(first_other + run, start, end) for run, start, end in own])
+        scored = {}
+        for key, own in runs.items():
+            # No sentence scores more than its whole text.
+            if sum([weights[run] for run, _, _ in own]) >= least and self._score([run for run, _, _ in own]) >= least:
+                folded = folding[key]
+                hits = sorted([(*folded.typed_span(start, end), run) for run, start, end in own])
+                if sentences := self._sentences(folded, hits, least):
+                    scored[key] = sentences
+        return scored
+
+    def _score(self, runs: Iterable[int]) -> float:
+        return sum(sorted(map(self._weights.__getitem__, set(runs)), reverse=True)[:_MOST_RUNS])
+
+    def _sentences(
+        self, folded: Folded, hits: list[tuple[int, int, int]], least: float
+    ) -> list[tuple[float, int, int]]:
+        """`hits` are the span and the number of each run, in order. A sentence is sought round each, heaviest first."""
+        weights = self._weights
         sentences, covered = [], bytearray(len(folded.typed))
         for start, end, run in sorted(hits, key=lambda hit: -weights[hit[2]]):
             if weights[run] < _TELLING * least:
@@ -78,7 +94,7 @@ class RiskScreen:
             views = {in_own_script(typed, start, end, sentence_bounds(typed, start, end, each)) for each in all_limits}
             for left, right in views:
                 covered[left:right] = b"\1" * (right - left)
-                inside = {hit[2] for hit in hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]}
-                if (score := sum(nlargest(_MOST_RUNS, map(weights.__getitem__, inside)))) >= least:
+                inside = hits[bisect_left(hits, (left,)) : bisect_left(hits, (right,))]
+                if (score := self._score([run for _, _, run in inside])) >= least:
                     sentences.append((score, left, right))
         return sentences

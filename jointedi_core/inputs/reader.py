@@ -79,7 +79,7 @@ class _Place(NamedTuple):
 
 def place_name(source: Source) -> str:
     """Such as `posts/3/1041`."""
-    return "/".join(str(value) for name, value in source.items() if name != "timestamp")
+    return "/".join([str(value) for name, value in source.items() if name != "timestamp"])
 
 
 def no_text_message(fields: tuple[str, ...], opening: str = "no record has a") -> str:

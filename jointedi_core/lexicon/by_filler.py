@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from jointedi_core.lexicon.by_spelling import SpellingIndex
-from jointedi_core.lexicon.match import Hit
+from jointedi_core.lexicon.match import Hit, KeyedHit
 from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.sheet import Sheet
 from jointedi_core.text.traced import Traced
 
 _PICTURE = "\u2190-\u2bff\U0001f000-\U0001faff"
@@ -21,10 +22,15 @@ _FILLER = re.compile(
 _ENDS_A_CLAUSE = re.compile("[。、,]")
 
 
-def filled_hits(folded: str, index: SpellingIndex) -> Iterator[Hit]:
-    text = _FILLER.sub("", folded)
-    if text == folded or not (hits := index.chinese_hits(text)):
-        return
+def filled_hits(sheet: Sheet, index: SpellingIndex) -> Iterator[KeyedHit]:
+    for key, folded in sheet.texts.items():
+        text = _FILLER.sub("", folded)
+        if text != folded and (hits := index.chinese_hits(text)):
+            yield from ((key, hit) for hit in _across_filler(folded, hits))
+
+
+def _across_filler(folded: str, hits: list[Hit]) -> Iterator[Hit]:
+    """Of the hits in the text without its filler, those that had some inside them."""
     closed = Traced(folded).rewrite(_FILLER, lambda _: "")
     for hit in hits:
         start, end = closed.source_span(hit.start, hit.end)

@@ -8,11 +8,13 @@ from itertools import accumulate
 from ahocorasick_rs import BytesAhoCorasick
 
 from jointedi_core.text.english_words import is_word
+from jointedi_core.text.sheet import SEPARATOR, WORDS_ONLY, Sheet, Sighting, spaced
 
 _LETTERS_AND_SPACES = re.compile("[a-z ]+")
 _SHORTEST_SPLIT = 4
 _SHORTEST_JOINED = 7
 _LEET = bytes.maketrans(b"0123456789", b"oizeasgtbg")
+_LETTERS_ONLY = SEPARATOR.encode() + WORDS_ONLY[1:].translate(_LEET)
 _LAST_CAPITAL = ord("Z")
 _PIECE = re.compile(rb"[^ ]+")
 # An apostrophe joins, and a blank line parts two paragraphs. A piece that is a number is what it seems.
@@ -26,20 +28,29 @@ class PiecesIndex:
         self._forms = forms
         self._search = BytesAhoCorasick([form.replace(" ", "").encode() for form in forms])
 
-    def spans(self, folded: str, words: bytes) -> Iterator[tuple[str, int, int, list[str]]]:
-        """Each form, its span, and its pieces. `words` is `spaced(folded)`."""
+    def spans(self, sheet: Sheet) -> Iterator[tuple[int, str, int, int, list[str]]]:
+        """In folded texts: a text's key, a form, its span, and its pieces."""
         # A capital shows where each word began.
-        closed = words.translate(_LEET).title().replace(b" ", b"") + b"Z"
-        places: list[tuple[int, int]] = []
-        for index, start, end in self._search.find_matches_as_indexes(closed[:-1].lower(), overlapping=True):
-            if closed[start] > _LAST_CAPITAL or closed[end] > _LAST_CAPITAL:
-                continue
+        closed = sheet.joined.encode("ascii", "replace").translate(_LETTERS_ONLY).title().replace(b" ", b"")
+        bounded = closed + b"Z"
+        moved = [
+            (index, start, end)
+            for index, start, end in self._search.find_matches_as_indexes(closed.lower(), overlapping=True)
+            if bounded[start] <= _LAST_CAPITAL
+            and bounded[end] <= _LAST_CAPITAL
+            and closed[start:end].decode() != self._forms[index].title().replace(" ", "")
+        ]
+        if moved:
+            closed_sheet = Sheet(dict(zip(sheet.texts, closed.decode().split(SEPARATOR), strict=True)))
+            for key, own in closed_sheet.by_text(moved).items():
+                yield from ((key, *span) for span in self._opened(sheet.texts[key], own))
+
+    def _opened(self, folded: str, moved: list[Sighting]) -> Iterator[tuple[str, int, int, list[str]]]:
+        """From spans of the closed text to spans of `folded`."""
+        places = [piece.span() for piece in _PIECE.finditer(spaced(folded), 1)]
+        borders = list(accumulate((right - left for left, right in places), initial=0))
+        for index, start, end in moved:
             form = self._forms[index]
-            if closed[start:end].decode() == form.title().replace(" ", ""):
-                continue
-            if not places:
-                places = [piece.span() for piece in _PIECE.finditer(words, 1)]
-                borders = list(accumulate((right - left for left, right in places), initial=0))
             own = [
                 (left - 1, right - 1) for left, right in places[bisect_left(borders, start) : bisect_left(borders, end)]
             ]

@@ -10,11 +10,11 @@ from typing import Any
 from ahocorasick_rs import AhoCorasick
 
 from jointedi_core.lexicon.entry import Entry
-from jointedi_core.lexicon.match import Hit
-from jointedi_core.text.characters import LazyTable
+from jointedi_core.lexicon.match import Hit, KeyedHit
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN, HAN_RANGE
 from jointedi_core.text.segmenting import is_common_word, words_over
+from jointedi_core.text.sheet import Sheet, Sighting
 from jointedi_core.text.sounds import (
     EVERYDAY,
     IN_NAMES_OF_GROUPS,
@@ -24,19 +24,22 @@ from jointedi_core.text.sounds import (
     sounds_of,
     sounds_of_term,
 )
+from jointedi_core.text.tables import OneToOneTable
 
 # One syllable, with or without a particle or a pronoun, sounds like too much else.
 _DISTINCTIVE = re.compile(f"(?!.[的了们我你]$|[的有].$)[{HAN_RANGE}]{{2,}}")
 # Pinyin may be set off by spaces.
 _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
 _NOT_HAN_UNIT = re.compile(rf"[^\0-`{{-\x7f。、“”…{HAN_RANGE}](?:(?<=[a-z])[a-z]*)?")
+_NOT_HAN = re.compile(f"[^{HAN_RANGE}]")
 # The same few thousand everyday words sound like a term again and again.
-_STRETCHES_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 8
+_WORDS_REMEMBERED, _STRETCHES_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 4_000, 8
 _PRIVATE_USE = 0xE000
+# Whether a span of a text, by the words round it, is a disguise of a term.
 _Test = Callable[[str, int, int, str], bool]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Node:
     next: dict[str, "_Node"] = field(default_factory=dict)
     terms: list[str] = field(default_factory=list)
@@ -53,38 +56,44 @@ class SoundIndex:
         self._root = _Node()
         self._reach = max(map(len, self._senses), default=0)
         letters: defaultdict[str, str] = defaultdict(lambda: chr(_PRIVATE_USE + len(letters)))
-        spelt = []
+        spelt: dict[str, _Node] = {}
         for term, sounds in tables["sounds"].items():
             for sound in sounds:
-                spelt.append("".join(map(letters.__getitem__, sound)))
                 node = self._root
                 for syllable in sound:
                     node = node.next.get(syllable) or node.next.setdefault(syllable, _Node())
                 node.terms.append(term)
+                spelt["".join(map(letters.__getitem__, sound))] = node
         # With a letter for each syllable, Aho-Corasick finds the few places where the trie need be walked.
-        self._as_letters = LazyTable(lambda han: letters.get(sounds_of(han)[0][0], " ") if HAN.match(han) else " ")
-        self._search = AhoCorasick(spelt)
+        self._as_letters = OneToOneTable(lambda han: letters.get(sounds_of(han)[0][0], " ") if HAN.match(han) else " ")
+        self._search = AhoCorasick(list(spelt))
+        self._nodes = list(spelt.values())
         self._remembered_walk = lru_cache(_STRETCHES_REMEMBERED)(self._walk)
+        self._remembered_suspicion = lru_cache(_WORDS_REMEMBERED)(self._suspicion)
 
-    def hits(self, folded: str) -> Iterator[Hit]:
-        for left, right in _merged(self._stretches(folded)):
-            walk = self._remembered_walk if right - left <= _LONGEST_REMEMBERED else self._walk
-            for start, end, term, is_disguise in walk(folded[left:right]):
-                if is_disguise(folded, left + start, left + end, term):
-                    entries = tuple(map(self._entries.__getitem__, self._senses[term]))
-                    yield Hit(left + start, left + end, entries, heard=term)
+    def hits(self, sheet: Sheet) -> Iterator[KeyedHit]:
+        for key, stretches in sheet.by_text(_merged(self._stretches(sheet.joined))).items():
+            folded = sheet.texts[key]
+            for _, left, right in stretches:
+                walk = self._remembered_walk if right - left <= _LONGEST_REMEMBERED else self._walk
+                for start, end, term, is_disguise in walk(folded[left:right]):
+                    if is_disguise(folded, left + start, left + end, term):
+                        entries = tuple(map(self._entries.__getitem__, self._senses[term]))
+                        yield key, Hit(left + start, left + end, entries, heard=term)
 
-    def _stretches(self, folded: str) -> Iterator[tuple[int, int]]:
-        """Characters that sound like a term, and those on each side of any pinyin or emoji."""
-        heard = self._search.find_matches_as_indexes(folded.translate(self._as_letters), overlapping=True)
-        yield from ((start, end) for _, start, end in heard)
+    def _stretches(self, folded: str) -> list[tuple[int, int]]:
+        """Characters that could be a disguise of a term, and those on each side of any pinyin or emoji."""
+        heard = self._search.find_matches_as_indexes(self._as_letters.translate(folded), overlapping=True)
+        suspicion, nodes = self._remembered_suspicion, self._nodes
+        stretches = [(start, end) for index, start, end in heard if suspicion(folded[start:end], nodes[index])]
         for unit in _NOT_HAN_UNIT.finditer(folded):
             if sounds_of(unit[0]):
                 start, end = unit.span()
                 if unit[0].isascii():
                     start, end = start - folded.endswith(" ", 0, start), end + folded.startswith(" ", end)
                 before, after = folded[max(0, start - self._reach) : start], folded[end : end + self._reach]
-                yield start - _leading_han(before[::-1]), end + _leading_han(after)
+                stretches.append((start - _leading_han(before[::-1]), end + _leading_han(after)))
+        return stretches
 
     def _walk(self, stretch: str) -> list[tuple[int, int, str, _Test]]:
         """The spans that could be a disguise of a term, each with the test that the words round it must pass."""
@@ -101,14 +110,21 @@ class SoundIndex:
                 if (reached := _follow(node, sound))
             ]
             for began, node in under_way:
-                if node.terms and (typed := stretch[began:end]) not in node.terms:
-                    if _could_be_disguise(typed, term := _nearest(typed, node.terms)):
-                        heard.append((began, end, term, _is_disguise))
-                    elif slurs := self._slurs.intersection(node.terms):
-                        slur = _nearest(typed, sorted(slurs))
-                        if IN_NAMES_OF_GROUPS.isdisjoint(set(typed).difference(slur)) and _is_nonsense(typed):
-                            heard.append((began, end, slur, _stands_apart))
+                if node.terms and (suspicion := self._remembered_suspicion(stretch[began:end], node)):
+                    heard.append((began, end, *suspicion))
         return heard
+
+    def _suspicion(self, typed: str, node: _Node) -> tuple[str, _Test] | None:
+        """`typed` sounds like the node's terms. The one that it could be a disguise of, with the test to pass."""
+        if typed in node.terms:
+            return None
+        if _could_be_disguise(typed, term := _nearest(typed, node.terms)):
+            return term, _is_disguise
+        if slurs := self._slurs.intersection(node.terms):
+            slur = _nearest(typed, sorted(slurs))
+            if IN_NAMES_OF_GROUPS.isdisjoint(set(typed).difference(slur)) and _is_nonsense(typed):
+                return slur, _stands_apart
+        return None
 
 
 def sound_tables(entries: Sequence[Entry]) -> dict[str, Any]:
@@ -132,18 +148,18 @@ def sound_tables(entries: Sequence[Entry]) -> dict[str, Any]:
     }
 
 
-def _merged(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
-    merged: list[list[int]] = []
+def _merged(spans: Iterable[tuple[int, int]]) -> list[Sighting]:
+    merged: list[Sighting] = []
     for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1][1] = max(merged[-1][1], end)
+        if merged and start <= merged[-1][2]:
+            merged[-1] = 0, merged[-1][1], max(merged[-1][2], end)
         else:
-            merged.append([start, end])
+            merged.append((0, start, end))
     return merged
 
 
 def _leading_han(text: str) -> int:
-    return next((index for index, character in enumerate(text) if not HAN.match(character)), len(text))
+    return found.start() if (found := _NOT_HAN.search(text)) else len(text)
 
 
 def _follow(node: _Node, sound: Sound) -> _Node | None:
@@ -155,7 +171,7 @@ def _follow(node: _Node, sound: Sound) -> _Node | None:
 
 
 def _nearest(typed: str, terms: Sequence[str]) -> str:
-    return max(terms, key=lambda term: sum(character in typed for character in term))
+    return terms[0] if len(terms) == 1 else max(terms, key=lambda term: sum(map(typed.__contains__, term)))
 
 
 def _is_nonsense(typed: str) -> bool:

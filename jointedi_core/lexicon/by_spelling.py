@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice, product
+from itertools import islice, product, repeat
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
@@ -11,12 +11,13 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
 from jointedi_core.lexicon.by_pieces import PiecesIndex, can_move_spaces
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.inflections import GAP, inflections
-from jointedi_core.lexicon.match import Hit
+from jointedi_core.lexicon.match import Hit, KeyedHit
 from jointedi_core.text.english_words import is_word
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN, HAN_RANGE
+from jointedi_core.text.sheet import Sheet, Sighting, spaced
 
-_WORDS_ONLY = bytes(code if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256))
+_ENGLISH_SIGN = re.compile("[A-Za-z0-9]")
 _GAP_WORD = re.compile(r"[@#]?[a-z0-9']+|\d[\d,.]*%?")
 # Folding has made the hyphens of a phone number into spaces.
 _NUMBER_BEFORE = re.compile(r"(?:\d[.,:/ ]|[$€£¥])$")
@@ -32,7 +33,7 @@ _LOOK_BACK = 120
 
 
 class SpellingIndex:
-    """Finds every form of every entry in a folded text, overlaps included."""
+    """Finds every form of every entry in folded texts, overlaps included."""
 
     def __init__(self, entries: Sequence[Entry], tables: Mapping[str, Any]) -> None:
         """`tables` are `spelling_tables(entries)`."""
@@ -54,31 +55,31 @@ class SpellingIndex:
     def _by_pieces(self) -> PiecesIndex:
         return PiecesIndex(self._movable)
 
-    def hits(self, folded: str) -> list[Hit]:
-        hits = self.chinese_hits(folded)
-        if not (words := spaced(folded)).isspace():
-            if english := self._english_search.find_matches_as_indexes(words, overlapping=True):
-                hits += self._confirmed(folded, [(self._english[at], start, end - 2) for at, start, end in english])
-            hits += self._respaced(folded, words)
-        return hits
+    def hits(self, sheet: Sheet) -> Iterator[KeyedHit]:
+        for key, sightings in sheet.find(self._other_search).items():
+            yield from zip(repeat(key), self._confirmed(sheet.texts[key], self._others, sightings))
+        # The English automata are not built until a text needs them.
+        if _ENGLISH_SIGN.search(sheet.joined):
+            for key, sightings in sheet.find_words(self._english_search).items():
+                yield from zip(repeat(key), self._confirmed(sheet.texts[key], self._english, sightings))
+            yield from self._respaced(sheet)
 
     def chinese_hits(self, folded: str) -> list[Hit]:
         """With those of emoji, and of any other form that is not a run of English words."""
-        found = self._other_search.find_matches_as_indexes(folded, overlapping=True)
-        return (
-            list(self._confirmed(folded, [(self._others[at], start, end) for at, start, end in found])) if found else []
-        )
+        sightings = self._other_search.find_matches_as_indexes(folded, overlapping=True)
+        return list(self._confirmed(folded, self._others, sightings))
 
-    def _respaced(self, folded: str, words: bytes) -> Iterator[Hit]:
-        for form, start, end, pieces in self._by_pieces.spans(folded, words):
-            places = self._senses[form][""]
+    def _respaced(self, sheet: Sheet) -> Iterator[KeyedHit]:
+        for key, form, start, end, pieces in self._by_pieces.spans(sheet):
+            folded, places = sheet.texts[key], self._senses[form][""]
             # "glorp in" is the term and the next word, not "glorpin".
             is_whole = any(self._senses.get(piece, {}).get("") == places for piece in pieces)
             if not is_whole and not _inside_word(folded, start, end) and not folded.startswith("'", end):
-                yield Hit(start, end, self._entries_at(places), usually=form)
+                yield key, Hit(start, end, self._entries_at(places), usually=form)
 
-    def _confirmed(self, folded: str, spans: list[tuple[str, int, int]]) -> Iterator[Hit]:
-        for form, start, end in spans:
+    def _confirmed(self, folded: str, forms: list[str], sightings: list[Sighting]) -> Iterator[Hit]:
+        for index, start, end in sightings:
+            form = forms[index]
             if folded[start:end] != form or _inside_word(folded, start, end):
                 continue
             if usual := self._usual.get(form):
@@ -141,23 +142,21 @@ def _variants(form: str, senses: Sequence[Entry]) -> list[str]:
     return [form[:-1] + "z"] if is_plural and not _is_polite(senses) and not is_word(form[:-1] + "z") else []
 
 
-def spaced(text: str) -> bytes:
-    """One byte a code point, and a space at each end."""
-    return f" {text} ".encode("ascii", "replace").translate(_WORDS_ONLY)
-
-
 def _in_spaced_word(character: str) -> bool:
     return character.isalnum() and not HAN.match(character) and not "\u3040" <= character <= "\u30ff"
 
 
 def _inside_word(text: str, start: int, end: int) -> bool:
-    before, after = text[max(0, start - 2) : start], text[end : end + 3]
-    # The "ll" of "he'll" is no word, nor the 420 of "1,420".
-    joined_left = _in_spaced_word(before[-1:]) or (before[-1:] == "'" and _in_spaced_word(before[:-1]))
-    joined_right = _in_spaced_word(after[:1]) or bool(_REST_OF_WORD.match(text, end))
-    joined_left |= text[start].isdigit() and bool(_NUMBER_BEFORE.search(before))
-    joined_right |= text[end - 1].isdigit() and bool(_NUMBER_AFTER.match(after))
-    return (joined_left and _in_spaced_word(text[start])) or (joined_right and _in_spaced_word(text[end - 1]))
+    """The "ll" of "he'll" is no word, nor the 420 of "1,420"."""
+    if _in_spaced_word(text[start]):
+        before = text[max(0, start - 2) : start]
+        if _in_spaced_word(before.removesuffix("'")[-1:]) or (text[start].isdigit() and _NUMBER_BEFORE.search(before)):
+            return True
+    return _in_spaced_word(text[end - 1]) and bool(
+        _in_spaced_word(text[end : end + 1])
+        or _REST_OF_WORD.match(text, end)
+        or (text[end - 1].isdigit() and _NUMBER_AFTER.match(text, end))
+    )
 
 
 def _head_before(text: str, start: int, heads: Container[str]) -> tuple[str, int] | None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from jointedi_core.lexicon.entry import Entry
-from jointedi_core.lexicon.match import Hit
+from jointedi_core.lexicon.match import Hit, KeyedHit
 from jointedi_core.text.folding import fold
 from jointedi_core.text.patterns import HAN
 from jointedi_core.text.segmenting import surprise, words_over
+from jointedi_core.text.sheet import Sheet
 from jointedi_core.text.sounds import EVERYDAY, exact_homophones, is_too_odd
 
 # The surprise of a character that stands alone once in half a million words.
@@ -23,13 +24,17 @@ class StandInIndex:
         self._entries = entries
         self._terms: dict[str, str] = tables["terms"]
         self._senses: dict[str, list[int]] = tables["senses"]
+        # No folded text holds U+FFFF, which keeps the set from being empty.
         self._pattern = re.compile(f"[{''.join(self._terms)}\uffff]")
 
-    def hits(self, folded: str) -> Iterator[Hit]:
-        for found in self._pattern.finditer(folded):
-            if _stands_alone(folded, found.start()):
-                term = self._terms[found[0]]
-                yield Hit(*found.span(), tuple(map(self._entries.__getitem__, self._senses[term])), heard=term)
+    def hits(self, sheet: Sheet) -> Iterator[KeyedHit]:
+        stand_ins = sheet.by_text([(0, *found.span()) for found in self._pattern.finditer(sheet.joined)])
+        for key, sightings in stand_ins.items():
+            folded = sheet.texts[key]
+            for _, start, end in sightings:
+                if _stands_alone(folded, start):
+                    term = self._terms[folded[start]]
+                    yield key, Hit(start, end, tuple(map(self._entries.__getitem__, self._senses[term])), heard=term)
 
 
 def stand_in_tables(entries: Sequence[Entry]) -> dict[str, Any]:

@@ -26,6 +26,10 @@ class Hit(NamedTuple):
     usually: str = ""
 
 
+# With the key of its text in a sheet.
+KeyedHit = tuple[int, Hit]
+
+
 @dataclass(frozen=True, slots=True)
 class Match:
     """A span of a text as typed, and the entries that it may stand for."""

@@ -1,12 +1,13 @@
 """Which spans of a text the model is asked about."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
-from jointedi_core.categories import LANGUAGES
 from jointedi_core.context import context_bounds, language_round
 from jointedi_core.lexicon.by_filler import filled_hits
 from jointedi_core.lexicon.by_sound import SoundIndex, sound_tables
@@ -18,10 +19,11 @@ from jointedi_core.limits import HITS_PER_TEXT
 from jointedi_core.prepared import prepared
 from jointedi_core.spreading import spread
 from jointedi_core.text.english_words import is_word
-from jointedi_core.text.folding import Folded, fold
+from jointedi_core.text.folding import Folded, Folding, fold
 from jointedi_core.text.languages import other_language
 from jointedi_core.text.patterns import HAN, HANDLE, LINK, SHORTCODE
 from jointedi_core.text.segmenting import cost_of_cutting, words_over
+from jointedi_core.text.sheet import Sheet
 
 _SAME_CONTEXT = 16
 _SAME_WORD_ENDINGS = ("", "们", "儿")
@@ -32,7 +34,6 @@ _FANCY = re.compile(r"[^\0-\u017f\uff01-\uff5e]")
 
 
 class Examined(NamedTuple):
-    folded: Folded
     matches: Sequence[Match] = ()
     # The text held so many possible terms that only a part was looked at.
     cut_short: bool = False
@@ -46,7 +47,7 @@ class Matcher:
         self._entries = entries
         self._version = version
         self._by_spelling = SpellingIndex(entries, self._tables(spelling_tables))
-        self._folded_phrases = cache(lambda phrases: list(map(fold, phrases)))
+        self._allowed = cache(lambda phrases: list(map(fold, phrases)))
 
     @cached_property
     def _by_sound(self) -> SoundIndex:
@@ -73,15 +74,28 @@ class Matcher:
 
     def examine(self, text: str, tags: Sequence[str] = ()) -> Examined:
         """As `find`, and also the matches that were set aside. `tags` are the languages that the post claims."""
-        folded = Folded(text, self._by_spelling.words)
-        has_chinese = not folded.text.isascii() and bool(HAN.search(folded.text))
-        hits = self._by_spelling.hits(folded.text)
-        if has_chinese:
-            hits += self._by_sound.hits(folded.text)
-            hits += self._by_stand_in.hits(folded.text)
-            hits += filled_hits(folded.text, self._by_spelling)
-        if not hits:
-            return Examined(folded)
+        return self.examine_all(self.fold([text]), lambda _: tags).get(0) or Examined()
+
+    def fold(self, texts: Sequence[str]) -> Folding:
+        """With disguised words of the lexicon restored."""
+        return Folding(texts, self._by_spelling.words)
+
+    def examine_all(self, folding: Folding, tags_of: Callable[[int], Sequence[str]]) -> dict[int, Examined]:
+        """`examine`, by the key of each text that has a hit."""
+        found = self._by_spelling.hits(folding.sheet)
+        chinese = {key: text for key, text in folding.sheet.texts.items() if not text.isascii() and HAN.search(text)}
+        if chinese:
+            sheet = Sheet(chinese)
+            guesses = self._by_sound.hits(sheet), self._by_stand_in.hits(sheet), filled_hits(sheet, self._by_spelling)
+            found = chain(found, *guesses)
+        hits = defaultdict(list)
+        for key, hit in found:
+            hits[key].append(hit)
+        return {key: self._settled(folding[key], own, tags_of(key), key in chinese) for key, own in hits.items()}
+
+    def _settled(self, folded: Folded, hits: list[Hit], tags: Sequence[str], has_chinese: bool) -> Examined:
+        """Makes a match of each hit, and says why it is set aside if it is."""
+        text = folded.typed
         if cut_short := len(hits) > HITS_PER_TEXT:
             hits = spread(
                 hits,
@@ -92,23 +106,20 @@ class Matcher:
 
         not_prose = _not_prose(text)
         taken = bytearray(len(folded.text))
-        matches = []
-        for hit in sorted(hits, key=lambda hit: _precedence(hit, folded.text)):
-            # Chinese slang in Latin letters, such as "hr", is an everyday word in English.
-            languages = LANGUAGES if has_chinese else ("en",)
-            # And an emoji that is a code in English is decoration in Chinese.
-            if has_chinese and not any(map(str.isalnum, folded.text[hit.start : hit.end])):
-                languages = (language_round("", folded.text[slice(*context_bounds(folded.text, hit.start, hit.end))]),)
-            entries = tuple(entry for entry in hit.entries if entry.language in languages)
-            if not entries:
+        matches: list[Match] = []
+        if len(hits) > 1:
+            hits.sort(key=lambda hit: _precedence(hit, folded.text))
+        for hit in hits:
+            if not (entries := _in_its_language(hit, folded.text, has_chinese)):
                 continue
             start, end = folded.typed_span(hit.start, hit.end)
+            typed, spelt = text[start:end], folded.text[hit.start : hit.end]
             claims = [(hit.start, hit.gap[0]), (hit.gap[1], hit.end)] if hit.gap else [(hit.start, hit.end)]
             left, right = folded.clause_round(hit.start, hit.end)
             clause = _Clause(folded.text[left:right], hit.start - left, hit.end - left)
-            senses = tuple(entry for entry in entries if not clause.is_within(self._folded_phrases(entry.allow)))
+            senses = [entry for entry in entries if not (entry.allow and clause.is_within(self._allowed(entry.allow)))]
             reason = other = ""
-            if any(any(taken[left:right]) for left, right in claims):
+            if matches and any(1 in taken[left:right] for left, right in claims):
                 reason = "overlaps a longer term"
             elif not_prose[start] or not_prose[end - 1]:
                 reason = "inside a link, a handle or an emoji's name"
@@ -117,15 +128,15 @@ class Matcher:
             elif has_chinese and clause.cuts_word(is_spelt=not hit.heard):
                 reason = "part of another word"
             else:
-                is_english = _is_ornamental(text[start:end], folded.text[hit.start : hit.end])
-                if not is_english and (other := other_language(text, start, end, tags)):
+                if not _is_ornamental(typed, spelt) and (other := other_language(text, start, end, tags)):
                     reason = f"in another language ({other})"
                 for left, right in claims:
                     taken[left:right] = b"\1" * (right - left)
-            restored = hit.heard or hit.usually or _restored(text[start:end], folded.text[hit.start : hit.end])
-            matches.append(Match(start, end, senses or entries, restored, bool(hit.heard), reason, other))
-        matches.sort(key=lambda match: (match.start, match.end))
-        return Examined(folded, _without_measures(matches, text) if len(matches) > 1 else matches, cut_short)
+            restored = hit.heard or hit.usually or _restored(typed, spelt)
+            matches.append(Match(start, end, tuple(senses or entries), restored, bool(hit.heard), reason, other))
+        if len(matches) > 1:
+            matches = _without_measures(sorted(matches, key=lambda match: (match.start, match.end)), text)
+        return Examined(matches, cut_short)
 
 
 def same_context(text: str, start: int, end: int) -> str:
@@ -142,7 +153,8 @@ class _Clause(NamedTuple):
 
     def is_within(self, phrases: Sequence[str]) -> bool:
         text, start, end = self
-        return any(text.find(phrase, max(0, end - len(phrase)), start + len(phrase)) >= 0 for phrase in phrases)
+        present = filter(text.__contains__, phrases)
+        return any(text.find(phrase, max(0, end - len(phrase)), start + len(phrase)) >= 0 for phrase in present)
 
     def cuts_word(self, *, is_spelt: bool) -> bool:
         if not HAN.search(*self):
@@ -155,6 +167,21 @@ class _Clause(NamedTuple):
         if not is_spelt or self.end - self.start == 1:
             return True
         return cost_of_cutting(self.text[left:right], self.start - left, self.end - left) > _AS_GOOD
+
+
+def _in_its_language(hit: Hit, text: str, has_chinese: bool) -> Sequence[Entry]:
+    """Chinese slang such as "hr" is an everyday word in English, and an English code's emoji decorates Chinese."""
+    if not has_chinese:
+        language = "en"
+    elif _is_picture(hit, text):
+        language = language_round("", text[slice(*context_bounds(text, hit.start, hit.end))])
+    else:
+        return hit.entries
+    return [entry for entry in hit.entries if entry.language == language]
+
+
+def _is_picture(hit: Hit, text: str) -> bool:
+    return not any(map(str.isalnum, text[hit.start : hit.end]))
 
 
 def _without_measures(matches: list[Match], text: str) -> list[Match]:
@@ -173,14 +200,14 @@ def _without_measures(matches: list[Match], text: str) -> list[Match]:
 
 def _precedence(hit: Hit, text: str) -> tuple[bool, int, int, str]:
     """What is spelt out goes before what is guessed from a sound or an emoji; then the longer."""
-    guessed = bool(hit.heard) or not any(map(str.isalnum, text[hit.start : hit.end]))
+    guessed = bool(hit.heard) or _is_picture(hit, text)
     gap = hit.gap[1] - hit.gap[0] if hit.gap else 0
     return guessed, hit.start - hit.end + gap, hit.start, hit.heard
 
 
 def _is_ornamental(typed: str, folded: str) -> bool:
     """An English word in fancy letters. The words round it are in the same, and only look like another language."""
-    return folded.isascii() and len(_FANCY.findall(typed)) > 1
+    return folded.isascii() and not typed.isascii() and len(_FANCY.findall(typed)) > 1
 
 
 def _not_prose(text: str) -> bytearray:

@@ -11,6 +11,7 @@ from string import ascii_lowercase
 
 from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.traced import Replacement
 
 # These give a Latin letter another's place, and are often written from right to left.
 _TURNED = [
@@ -45,7 +46,7 @@ _ONE_REAL_SCRIPT = re.compile(rf"[\u0370-\u03ff]+|[\u0400-\u04ff]+|[\u3040-\u30f
 _LONGEST_WORD = 30
 
 
-def ornamental_words(text: str, known: Container[str]) -> list[tuple[int, int, str]]:
+def ornamental_words(text: str, known: Container[str]) -> list[Replacement]:
     """The span of each, and the known word that it reads as."""
     if text.isascii() or not _SIGN.search(text):
         return []

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from jointedi_core.text.patterns import HAN
-from jointedi_core.text.traced import Traced
+from jointedi_core.text.tables import LazyTable, OneToOneTable
+from jointedi_core.text.traced import Replacement
 
 MARKS = ("Mn", "Me")
 _LATIN_LETTER_NAME = re.compile(r"LATIN (?:SMALL |CAPITAL )?LETTER (?:SMALL CAPITAL )?([A-Z])(?: WITH .*)?$")
@@ -20,20 +21,6 @@ _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _PUNCTUATION = {"’": "'", "‘": "'", "ʼ": "'", "‐": "-", "‑": "-", "–": "-", "…": "…"}
 # Stands for a character whose folded form is not one character long. Unicode never assigns it.
 _IRREGULAR = re.compile("\uffff")
-_TABLE_LIMIT = 100_000
-
-
-class LazyTable(dict[int, str]):
-    """For str.translate, filled as characters are met."""
-
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self._convert = convert
-
-    def __missing__(self, code: int) -> str:
-        if len(self) > _TABLE_LIMIT:
-            self.clear()
-        converted = self[code] = self._convert(chr(code))
-        return converted
 
 
 @cache
@@ -78,7 +65,7 @@ def _plain_letter(character: str) -> str:
 
 _LEGIBLE = LazyTable(_make_legible)
 _FOLDED = LazyTable(lambda character: _make_legible(character).casefold())
-_FOLDED_IN_PLACE = LazyTable(
+_FOLDED_IN_PLACE = OneToOneTable(
     lambda character: folded if len(folded := _FOLDED[ord(character)]) == 1 else _IRREGULAR.pattern
 )
 
@@ -88,11 +75,16 @@ def legible(text: str) -> str:
     return text if _is_plain(text) else text.translate(_LEGIBLE)
 
 
-def fold_characters(traced: Traced) -> None:
-    text = traced.text
-    if _is_plain(text):
-        traced.text = text.lower()
-        return
-    traced.text = text.translate(_FOLDED_IN_PLACE)
-    if _IRREGULAR.pattern in traced.text:
-        traced.rewrite(_IRREGULAR, lambda found: _FOLDED[ord(text[found.start()])])
+def fold_characters(texts: Sequence[str]) -> tuple[list[str], dict[int, list[Replacement]]]:
+    """Each text at its old length; and by place, the replacements that are still due because they change a length."""
+    folded = [text.lower() if _is_plain(text) else "" for text in texts]
+    others = [place for place, text in enumerate(folded) if not text]
+    joined = _FOLDED_IN_PLACE.translate("".join([texts[place] for place in others]))
+    still_due, end = {}, 0
+    for place in others:
+        typed = texts[place]
+        start, end = end, end + len(typed)
+        folded[place] = text = joined[start:end]
+        if _IRREGULAR.pattern in text:
+            still_due[place] = [(*at.span(), _FOLDED[ord(typed[at.start()])]) for at in _IRREGULAR.finditer(text)]
+    return folded, still_due

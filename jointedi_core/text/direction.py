@@ -7,14 +7,19 @@ from bisect import bisect_right
 _OVERRIDDEN = re.compile("(?<=\u202e)[^\u202a-\u202e\n\r\x85\u2029]+")
 
 
+def as_shown(stored: str) -> str:
+    """In the order in which it is read. It is as long as the stored text."""
+    return _OVERRIDDEN.sub(lambda run: run[0][::-1], stored) if "\u202e" in stored else stored
+
+
 class Shown:
-    """A text in the order in which it is read. It is as long as the stored one."""
+    """A text `as_shown`, and the way back to the stored one."""
 
     __slots__ = ("_runs", "text")
 
     def __init__(self, stored: str) -> None:
         self._runs = [run.span() for run in _OVERRIDDEN.finditer(stored)] if "\u202e" in stored else []
-        self.text = _OVERRIDDEN.sub(lambda run: run[0][::-1], stored) if self._runs else stored
+        self.text = as_shown(stored)
 
     def stored_span(self, start: int, end: int) -> tuple[int, int]:
         """The shortest span of the stored text that holds all of `text[start:end]`."""

@@ -3,16 +3,18 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import repeat
 
 from jointedi_core.text.alphabets import ornamental_words
 from jointedi_core.text.characters import MARKS, fold_characters
 from jointedi_core.text.inline_markup import unseen_markup
 from jointedi_core.text.joined_words import partings
 from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.sheet import Sheet
 from jointedi_core.text.spelling import restorations
-from jointedi_core.text.traced import Traced
+from jointedi_core.text.traced import Replacement, Traced
 
 # Not the punctuation that ends a clause: a term does not reach across that.
 _PADDING = r"[ *._~+/\\|·•^=&#丶-]"
@@ -24,29 +26,53 @@ _SIGN_OF_A_GAP = re.compile("[-_*👏]")
 _CLAUSE_REACH = 200
 
 
-class Folded:
-    """A text with its disguises undone, and the way back to what was typed. Only `known_words` are restored."""
+class Folding:
+    """Texts with their disguises undone. Only `known_words` are restored. A text's key is its place in `typed`."""
 
-    def __init__(self, typed: str, known_words: frozenset[str] = frozenset()) -> None:
-        self.typed = typed
-        traced = Traced(typed)
+    def __init__(self, typed: Sequence[str], known_words: frozenset[str] = frozenset()) -> None:
+        self._typed = typed
+        self._texts = list(typed)
+        # Only of the texts that were edited.
+        self._traces: dict[int, Traced] = {}
         if known_words:
             for undo in (unseen_markup, ornamental_words, partings):
-                if edits := undo(traced.text, known_words):
-                    traced.edit(edits)
-        fold_characters(traced)
+                self._edit(enumerate(map(undo, self._texts, repeat(known_words))))
+        self._texts, still_due = fold_characters(self._texts)
+        self._edit(still_due.items())
         if known_words:
-            traced.edit(restorations(traced.text, known_words))
-        if not traced.text.isprintable() or "  " in traced.text or _SIGN_OF_A_GAP.search(traced.text):
-            # A blank line parts two paragraphs, and no phrase spans it.
-            traced.rewrite(_BETWEEN_WORDS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
-        self._closed_gaps = []
-        if not traced.text.isascii() and (gaps := [gap.span() for gap in _BETWEEN_HAN.finditer(traced.text)]):
-            removed = accumulate(end - start for start, end in gaps)
-            self._closed_gaps = [end - total for (_, end), total in zip(gaps, removed, strict=True)]
-            traced.edit([(start, end, "") for start, end in gaps])
+            self._edit(restorations(Sheet(dict(enumerate(self._texts))), known_words))
+        self._edit(enumerate(map(_gaps_between_words, self._texts)))
+        self._han_gaps = list(map(_gaps_between_han, self._texts))
+        self._edit(enumerate(self._han_gaps))
+        self.sheet = Sheet(dict(enumerate(self._texts)))
+
+    def __getitem__(self, key: int) -> "Folded":
+        text = self._texts[key]
+        return Folded(self._typed[key], text, self._traces.get(key) or Traced(text), self._han_gaps[key])
+
+    def _edit(self, by_key: Iterable[tuple[int, Sequence[Replacement]]]) -> None:
+        for key, replacements in by_key:
+            if replacements:
+                traced = self._traces.setdefault(key, Traced(""))
+                traced.text = self._texts[key]
+                self._texts[key] = traced.edit(replacements).text
+
+
+class Folded:
+    """One text of a `Folding`, and the way back to what was typed."""
+
+    __slots__ = ("_closed_gaps", "_traced", "text", "typed")
+
+    def __init__(self, typed: str, text: str, traced: Traced, han_gaps: Sequence[Replacement]) -> None:
+        self.typed = typed
+        self.text = text
         self._traced = traced
-        self.text = traced.text
+        # Where in `text` each gap between Chinese characters was.
+        self._closed_gaps: list[int] = []
+        removed = 0
+        for start, end, _ in han_gaps:
+            self._closed_gaps.append(start - removed)
+            removed += end - start
 
     def clause_round(self, start: int, end: int) -> tuple[int, int]:
         """How far the words beside a span can reach: not across a gap that was typed between them."""
@@ -63,7 +89,18 @@ class Folded:
         return start, end
 
 
+def _gaps_between_words(text: str) -> Sequence[Replacement]:
+    if text.isprintable() and "  " not in text and not _SIGN_OF_A_GAP.search(text):
+        return ()
+    # A blank line parts two paragraphs, and no phrase spans it.
+    return [(*gap.span(), "\n" if gap[0].count("\n") > 1 else " ") for gap in _BETWEEN_WORDS.finditer(text)]
+
+
+def _gaps_between_han(text: str) -> Sequence[Replacement]:
+    return () if text.isascii() else [(*gap.span(), "") for gap in _BETWEEN_HAN.finditer(text)]
+
+
 # Loading a lexicon folds each term several times.
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
-    return Folded(text).text.strip()
+    return Folding([text]).sheet.joined.strip()

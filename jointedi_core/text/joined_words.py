@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick
 
 from jointedi_core.text.english_words import split_words
 from jointedi_core.text.patterns import Signalled
+from jointedi_core.text.traced import Replacement
 
 _JOINED = Signalled(
     "[#24][A-Za-z0-9]{2}", r"#(?P<tag>[A-Za-z0-9]{4,60})\b|\b(?P<first>[A-Za-z]{3,20})[24][A-Za-z]{2,20}\b", re.ASCII
@@ -16,7 +17,7 @@ _JOINED = Signalled(
 _CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])|(?<=[0-9])(?=[a-z]{3})")
 
 
-def partings(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:
+def partings(text: str, known: frozenset[str]) -> list[Replacement]:
     """Where a space is missing. A known word is never parted."""
     places: list[int] = []
     for joined in _JOINED.finditer(text):

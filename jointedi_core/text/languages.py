@@ -48,9 +48,9 @@ def other_language(text: str, start: int, end: int, tags: Sequence[str] = ()) ->
     if not _ENGLISH_ONLY.isdisjoint(before.lower().split()[-_NEAR_WORDS:] + after.lower().split()[:_NEAR_WORDS]):
         return ""
     left, right = _words(before), _words(after)
-    near = [*left[-_NEAR_WORDS:], *right[:_NEAR_WORDS]]
     is_tagged = bool(tags) and not set(tags) & set(LANGUAGES)
     language = "ja" if is_japanese else _language_of([*left, *right], is_tagged=is_tagged)
+    near = [*left[-_NEAR_WORDS:], *right[:_NEAR_WORDS]]
     return "" if not language or _is_english(near) or _has_own_sentence(text, start, end) else language
 
 

@@ -26,7 +26,7 @@ _PATH = r"[!#-;=?-~]"
 # These count only before a path: "weed.me" may be a full stop with its space missing.
 _OTHER_DOMAINS = "app|be|ca|cc|co|de|dev|eu|fr|gg|gl|hk|in|info|jp|link|ly|me|ru|social|to|tv|tw|uk|us|xyz"
 LINK = Signalled(
-    r"[.:](?:(?<=\.)[!-~]|//)",
+    r"[.:](?:(?<=:)//|(?<=[Ww]{3}\.)|(?<=[A-Za-z0-9-]\.)[A-Za-z]{2})",
     # In Markdown and BBCode, it ends where its markup does.
     r"(?<=\]\()https?://[!-(*-~]+|(?<=\[url=)https?://[!-\\^-~]+"
     rf"|(?:https?://|(?<![a-z0-9])www\.){_PATH}+"

@@ -1,7 +1,8 @@
 """Where Chinese words begin and end, and how likely a run of them is."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log
+from typing import Any
 
 # A word further off than this does not move a boundary.
 _REACH = 8
@@ -39,15 +40,19 @@ def cost_of_cutting(text: str, start: int, end: int) -> float:
 
 
 def _cut(text: str) -> list[str]:
-    # Loading the dictionary takes half a second, which an English stream need not pay.
-    import rjieba
-
     # Without guessing at unknown words, which would glue slang to its neighbours.
-    return list(rjieba.cut(text, False))
+    words: list[str] = _jieba().cut(text, False)
+    return words
 
 
 @lru_cache(maxsize=20_000)
 def _uses(word: str) -> int:
+    return int(_jieba().suggest_freq(word))
+
+
+@cache
+def _jieba() -> Any:
+    """Loading the dictionary takes half a second, which an English stream need not pay."""
     import rjieba
 
-    return int(rjieba.suggest_freq(word))
+    return rjieba

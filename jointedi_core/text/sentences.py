@@ -16,17 +16,22 @@ class Limits(NamedTuple):
 
 
 _USUAL = Limits()
+# Each begins with a set of characters, which is searched for far sooner than a choice, and then looks back at it.
 _SENTENCE_END = re.compile(
-    r"""(?:[!?。！？｡\n】]|//(?=@)|(?<!\.)(?<!\b[A-Za-z])(?<!\b[MD]r)(?<!\b(?:St|vs))\.(?=["')”’]?(?:\s|$)))"""
+    r"[!?。！？｡\n】/.]"
+    r"""(?:(?<![/.])|(?<=/)/(?=@)|(?<=\.)(?<!\..)(?<!\b[A-Za-z].)(?<!\b(?:Mr|Dr|St|vs).)(?=["')”’]?(?:\s|$)))"""
     r"""[!?。！？"')”’」\s]*"""
 )
-_CLAUSE_END = re.compile(rf"(?:[,;，；…~～|]|\.\.+| [-–—] |\s(?<=[{HAN_RANGE}\]]\s))[,;，；…~～.\s]*")
+_CLAUSE_END = re.compile(
+    rf"[,;，；…~～|.\s](?:(?<![.\s])|(?<=\.)\.+|(?<= )[-–—] |(?<=[{HAN_RANGE}\]]\s))[,;，；…~～.\s]*"
+)
 _EAST_ASIAN = re.compile(rf"[ ,]*[{HAN_RANGE}\u3040-\u30ff]{{2,}}[ ,，]*")
 _NOT_CHINESE = re.compile(
     rf"[ ,]*(?:[A-Za-zÀ-ÿ]+(?:[ ,]+[A-Za-zÀ-ÿ]+)+|[{HAN_RANGE}]{{0,2}}[\u3040-\u30ff]{{2,}})[ ,]*"
 )
 _CUT_WORD_AT_START = re.compile(r"^[A-Za-z]{1,20}\b\s*")
-_CUT_WORD_AT_END = re.compile(r"\s*\b[A-Za-z]{1,20}$")
+# For a reversed text, so that it is tried in one place only.
+_CUT_WORD_AT_END = re.compile(r"\n?([A-Za-z]{1,20}\b\s*)")
 
 
 def reach_round(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
@@ -35,8 +40,8 @@ def reach_round(text: str, start: int, end: int, reach: int) -> tuple[int, int]:
     after = text[end : end + reach].encode()[:reach].decode(errors="ignore")
     if len(before) < start:
         before = _CUT_WORD_AT_START.sub("", before)
-    if end + len(after) < len(text):
-        after = _CUT_WORD_AT_END.sub("", after)
+    if end + len(after) < len(text) and (last := _CUT_WORD_AT_END.match(after[::-1])):
+        return start - len(before), end + len(after) - len(last[1])
     return start - len(before), end + len(after)
 
 

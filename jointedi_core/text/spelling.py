@@ -11,6 +11,9 @@ from string import ascii_lowercase, digits
 
 from ahocorasick_rs import AhoCorasick
 
+from jointedi_core.text.sheet import Sheet
+from jointedi_core.text.traced import Replacement
+
 # Lower-case Cyrillic and Greek, with the Latin letters that they or their capitals pass for.
 _LOOK_ALIKES = dict(zip("аеорсухіјѕԁԛԝһкмнтвпгαβεικορτχωζϲɑɡı", "aeopcyxijsdqwhkmhtbnrabeikoptxwzcagi", strict=True))
 _LOOK_ALIKES |= {"η": "nh", "ν": "vn", "μ": "um", "υ": "uy", "є": "e", "ѵ": "v", "ш": "w", "ω": "w"}
@@ -47,6 +50,7 @@ _ODD_SIGNS = AhoCorasick(
         *map("".join, product(f"!*{_SEPARATOR[1:-1]}", ascii_lowercase)),
     ]
 )
+_NO_LETTERS = re.compile(f"[^a-z{_FOREIGN}]*+")
 _PIECES = re.compile(rf"\. |  |[ ,]|{_SEPARATOR}")
 _STRETCH = re.compile(r"([a-z])\1\1")
 _RUN = re.compile(r"([a-z])\1{3,}")
@@ -58,31 +62,35 @@ _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 _NEIGHBOURHOOD = 30
 
 
-def restorations(text: str, known: frozenset[str]) -> list[tuple[int, int, str]]:
-    """The span of each disguised word in `text`, and the known word that it reads as."""
-    suspects = _suspects(text)
-    return list(_restored(text, suspects, known)) if suspects else []
+def restorations(sheet: Sheet, known: frozenset[str]) -> list[tuple[int, list[Replacement]]]:
+    """By a text's key, the span of each disguised word and the known word that it reads as."""
+    return [(key, list(_restored(sheet.texts[key], own, known))) for key, own in _suspects(sheet).items() if own]
 
 
-def _suspects(text: str) -> list[re.Match[str]]:
-    """The pattern is slow, so it is only tried from space to space round the signs that it needs."""
-    if _SPACED_LETTERS.search(text):
-        return list(_SUSPECT_WORD.finditer(text))
-    suspects: list[re.Match[str]] = []
-    end = 0
-    for _, sign, _ in _ODD_SIGNS.find_matches_as_indexes(text):
-        if sign >= end:
-            start, end = text.rfind(" ", 0, sign) + 1, text.find(" ", sign) % (len(text) + 1)
-            suspects += _SUSPECT_WORD.finditer(text, start, end)
+def _suspects(sheet: Sheet) -> dict[int, list[re.Match[str]]]:
+    """The pattern is slow, so it is only tried in the stretches that hold a sign that it needs."""
+    suspects: dict[int, list[re.Match[str]]] = {}
+    for key, signs in sheet.by_text(_ODD_SIGNS.find_matches_as_indexes(sheet.joined)).items():
+        text, end = sheet.texts[key], 0
+        own = suspects[key] = []
+        for _, sign, _ in signs:
+            if sign >= end:
+                start, end = text.rfind(" ", 0, sign) + 1, text.find(" ", sign) % (len(text) + 1)
+                # A number is never restored, and it is the only sign in most Chinese posts that have one.
+                if not _NO_LETTERS.fullmatch(text, start, end):
+                    own += _SUSPECT_WORD.finditer(text, start, end)
+    for key, text in sheet.texts.items():
+        if _SPACED_LETTERS.search(text):
+            suspects[key] = list(_SUSPECT_WORD.finditer(text))
     return suspects
 
 
-def _restored(text: str, suspects: list[re.Match[str]], known: frozenset[str]) -> Iterator[tuple[int, int, str]]:
+def _restored(text: str, suspects: list[re.Match[str]], known: frozenset[str]) -> Iterator[Replacement]:
     for suspect in suspects:
         # Handles and numbers are the commonest suspects by far.
         if (suspect[0][0] == "@" and suspect[0][1:].isalpha()) or suspect[0].isdecimal():
             continue
-        if all(part in known for part in suspect[0].split("-")):
+        if known.issuperset(suspect[0].split("-")):
             continue
         start, end = suspect.span()
         # A word with no Latin letter is Russian or Greek, unless it stands alone among Latin ones.

@@ -6,12 +6,18 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import NamedTuple, Self
 
+# A span, and its new text.
+Replacement = tuple[int, int, str]
+
 
 class _Edit(NamedTuple):
     start: int
     end: int
     source_start: int
     source_end: int
+
+
+_START = attrgetter("start")
 
 
 class Traced:
@@ -28,10 +34,8 @@ class Traced:
     def rewrite(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> Self:
         return self.edit([(*found.span(), replace(found)) for found in pattern.finditer(self.text)])
 
-    def edit(self, replacements: Sequence[tuple[int, int, str]]) -> Self:
-        """Each is a span and its new text. They come in order and do not overlap."""
-        if not replacements:
-            return self
+    def edit(self, replacements: Sequence[Replacement]) -> Self:
+        """They come in order and do not overlap."""
         edits: list[_Edit] = []
         parts: list[str] = []
         copied = growth = 0
@@ -53,7 +57,7 @@ class Traced:
 
 
 def _source_of(position: int, edits: list[_Edit]) -> tuple[int, int]:
-    index = bisect_right(edits, position, key=attrgetter("start"))
+    index = bisect_right(edits, position, key=_START)
     if index:
         edit = edits[index - 1]
         if position < edit.end:

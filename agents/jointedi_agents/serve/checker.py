@@ -111,8 +111,8 @@ def _count(records: list[object]) -> int:
 def _matched(pipeline: Pipeline, readings: list[Reading], most_candidates: int) -> list[Outcome] | None:
     """None as soon as there are more candidates than that."""
     outcomes, candidates = [], 0
-    for reading in readings:
-        outcomes.append(outcome := pipeline.match(reading))
+    for outcome in pipeline.match_each(readings):
+        outcomes.append(outcome)
         candidates += len(outcome.occurrences)
         if candidates > most_candidates:
             return None

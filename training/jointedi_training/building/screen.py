@@ -11,10 +11,10 @@ from scipy.sparse import csr_matrix
 from scipy.special import expit
 
 from jointedi_core.categories import Language
-from jointedi_core.lexicon.by_spelling import spaced
 from jointedi_core.risk_screen import PASSING, RiskScreen
-from jointedi_core.text.folding import Folded
+from jointedi_core.text.folding import Folding
 from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.sheet import spaced
 from jointedi_training.compact.mixture import any_sentence
 from jointedi_training.datasets.risk import as_sentence, is_risk
 from jointedi_training.datasets.splits import Splits
@@ -42,14 +42,14 @@ def fit_screen(splits: Splits, language: Language, ordinary: Sequence[str]) -> d
     weights = _fitted([_runs_in(text, language) for text in sorted(at_risk)], [_runs_in(t, language) for t in others])
 
     screen = RiskScreen(weights)
-    highest = [max(screen.scored(Folded(text), 1), default=(0.0,))[0] for text in ordinary]
+    highest = [max(screen.scored(Folding([text]), 1).get(0, [(0.0,)]))[0] for text in ordinary]
     passing = max(1, float(np.quantile(highest, 1 - SHARE_PASSED[language])))
     return {run: scaled for run, weight in weights.items() if (scaled := round(PASSING * weight / passing, 3)) >= 0.01}
 
 
 def _runs_in(sentence: str, language: Language) -> set[str]:
     """Those that the screen would find. None reaches across punctuation."""
-    folded = Folded(sentence).text
+    folded = Folding([sentence])[0].text
     if language == "zh":
         stretches, joiner = [list(stretch) for stretch in _HAN_RUN.findall(folded)], ""
     else:

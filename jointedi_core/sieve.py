@@ -1,0 +1,53 @@
+"""The terms and the signs of risk in a batch of posts.
+
+Each step runs over all texts before the next begins, and objects are built only for a text in which something is found.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from jointedi_core.lexicon.match import Match
+from jointedi_core.lexicon.matcher import Examined, Matcher
+from jointedi_core.post import Post
+from jointedi_core.risk_screen import RiskScreen
+from jointedi_core.text.direction import Shown, as_shown
+
+# What a caller should sift at once. A larger batch is no quicker, and holds more memory.
+BATCH_CHARACTERS = 40_000
+# So that a batch of empty posts ends too.
+CHARACTERS_OF_A_RECORD = 20
+
+
+class Spotted(NamedTuple):
+    """A match in one field of a post, which may have been set aside. Its span is in the text as it is shown."""
+
+    field: str
+    shown: Shown
+    match: Match
+
+
+@dataclass(slots=True)
+class Sifted:
+    """Of one post: field by field, its terms and then the sentences that the screen passes."""
+
+    spotted: list[Spotted] = field(default_factory=list)
+    # A text held so many possible terms that only a part was looked at.
+    cut_short: bool = False
+
+
+def sift(posts: Sequence[Post], matcher: Matcher, screen: RiskScreen) -> dict[int, Sifted]:
+    """By the place of each post in which anything was found. No post's result depends on the others."""
+    fields = [(place, name) for place, post in enumerate(posts) for name in post.texts]
+    folding = matcher.fold([as_shown(text) for post in posts for text in post.texts.values()])
+    examined = matcher.examine_all(folding, lambda key: posts[fields[key][0]].languages)
+    sentences = screen.passed(folding)
+    sifted: defaultdict[int, Sifted] = defaultdict(Sifted)
+    for key in sorted({*examined, *sentences}):
+        place, name = fields[key]
+        terms, cut_short = examined.get(key) or Examined()
+        shown, own = Shown(posts[place].texts[name]), sifted[place]
+        own.spotted += [Spotted(name, shown, match) for match in (*terms, *sentences.get(key, ()))]
+        own.cut_short |= cut_short
+    return dict(sifted)

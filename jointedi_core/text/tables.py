@@ -1,0 +1,49 @@
+"""Tables from character to character, filled as characters are met."""
+
+from collections.abc import Callable
+from functools import cached_property
+from sys import maxunicode
+from typing import Any
+
+_MOST_REMEMBERED = 100_000
+# An array lookup is ten times as quick as str.translate for each character, but is slower to begin.
+_WORTH_AN_ARRAY = 1_000
+_CODE_POINTS = ("utf-32-le", "surrogatepass")
+
+
+class LazyTable(dict[int, str]):
+    """For str.translate."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, code: int) -> str:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        converted = self[code] = self._convert(chr(code))
+        return converted
+
+
+class OneToOneTable(LazyTable):
+    """`convert` must give exactly one character, and never NUL. Threads may share one."""
+
+    def translate(self, text: str) -> str:
+        if len(text) < _WORTH_AN_ARRAY:
+            return text.translate(self)
+        # A program that meets only short texts need not load it.
+        import numpy as np
+
+        codes = np.frombuffer(text.encode(*_CODE_POINTS), "<u4")
+        converted = self._array.take(codes)
+        if not converted.all():
+            for code in set(codes[converted == 0].tolist()):
+                self._array[code] = ord(self._convert(chr(code)))
+            converted = self._array.take(codes)
+        return str(converted.tobytes(), *_CODE_POINTS)
+
+    @cached_property
+    def _array(self) -> Any:
+        """0 for a character not yet met. Pages that are never written take no memory."""
+        import numpy as np
+
+        return np.zeros(maxunicode + 1, "<u4")
