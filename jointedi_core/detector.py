@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import orjson
 
-from jointedi_core.batches import batches_by_size
 from jointedi_core.context import Question, context_bounds, language_of
 from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
@@ -20,7 +19,7 @@ from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement, Scorer
-from jointedi_core.sieve import BATCH_CHARACTERS, CHARACTERS_OF_A_RECORD, Sifted, Spotted, sift
+from jointedi_core.sieve import Sifted, Spotted, sift
 from jointedi_core.spreading import spread
 
 _DIGEST_BYTES = 16
@@ -71,10 +70,7 @@ class Detector:
 
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
-        batches = batches_by_size(posts, lambda post: post.characters + CHARACTERS_OF_A_RECORD, BATCH_CHARACTERS)
-        occurrences = [
-            each for batch in batches for found in self.find_all(batch).values() for each in found.occurrences
-        ]
+        occurrences = [each for found in self.find_all(list(posts)).values() for each in found.occurrences]
         return self.flags(occurrences, self.score(occurrences))
 
     def find(self, post: Post, most: int = CANDIDATES_PER_POST) -> Found:
@@ -85,15 +81,15 @@ class Detector:
         """`find`, by the place of each post in which anything was spotted, in order."""
         if any(post.characters > POST_CHARACTERS for post in posts):
             raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
-        return {place: _found(posts[place], sifted, most) for place, sifted in self._sift(posts).items()}
+        return {
+            place: _found(posts[place], sifted, most)
+            for place, sifted in sift(posts, self.lexicon.matcher, self._screen)
+        }
 
     def spot(self, posts: Sequence[Post]) -> list[list[Spotted]]:
         """All the matches of each post, with those that were set aside."""
-        sifted = self._sift(posts)
+        sifted = dict(sift(posts, self.lexicon.matcher, self._screen))
         return [sifted[place].spotted if place in sifted else [] for place in range(len(posts))]
-
-    def _sift(self, posts: Sequence[Post]) -> dict[int, Sifted]:
-        return sift(posts, self.lexicon.matcher, self._screen)
 
     def score(self, occurrences: Sequence[Occurrence]) -> list[Judgement]:
         sentences = [occurrence.candidate for occurrence in occurrences]

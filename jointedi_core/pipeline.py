@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from jointedi_core.batches import batches_by_size
 from jointedi_core.detector import Detector, Found
@@ -11,10 +12,12 @@ from jointedi_core.limits import CANDIDATES_PER_RECORD
 from jointedi_core.outcome import Outcome
 from jointedi_core.post import Post
 from jointedi_core.scorer import Scorer, check_model
-from jointedi_core.sieve import BATCH_CHARACTERS, CHARACTERS_OF_A_RECORD
+from jointedi_core.sieve import BATCH_CHARACTERS
 
 # What `process` holds at once, in the units of Outcome.work.
 _BATCH_WORK = 2_000
+# What a record counts for beside its texts, so that a batch of records with none ends too.
+_CHARACTERS_OF_A_RECORD = 20
 
 
 class Pipeline:
@@ -39,38 +42,38 @@ class Pipeline:
 
     def match(self, reading: Reading) -> Outcome:
         """The first half of `process`: finds the terms, and asks no model. Never raises."""
-        return self._matched([reading])[0]
+        return self.match_all([reading])[0]
 
     def match_all(self, readings: Sequence[Reading]) -> list[Outcome]:
-        """The same as `match` of each, in much less time."""
-        return list(self.match_each(readings))
+        """The same as `match` of each, in about half the time. Never raises."""
+        outcomes = [Outcome(reading, reading.problem) for reading in readings]
+        try:
+            self._find(outcomes)
+        except Exception as failure:
+            if len(readings) == 1:
+                return [Outcome(readings[0], reason_for(failure))]
+            # One by one, so that only the record at fault fails.
+            return list(map(self.match, readings))
+        return outcomes
 
     def match_each(self, readings: Iterable[Reading]) -> Iterator[Outcome]:
-        """As `match_all`, for a caller that may stop early. It reads and matches one batch ahead."""
-        for batch in batches_by_size(readings, lambda each: each.characters + CHARACTERS_OF_A_RECORD, BATCH_CHARACTERS):
-            yield from self._matched(batch)
+        """As `match_all`, in bounded memory, and for a caller that may stop early. It reads one batch ahead."""
+        batches = batches_by_size(readings, lambda each: each.characters + _CHARACTERS_OF_A_RECORD, BATCH_CHARACTERS)
+        return chain.from_iterable(map(self.match_all, batches))
 
     def judge(self, outcomes: Sequence[Outcome]) -> None:
         """The second half: fills in flags and samples. After ScorerUnavailable it may be called again."""
         if asking := [outcome for outcome in outcomes if outcome.occurrences and not outcome.problem]:
             self._score(asking)
 
-    def _matched(self, readings: Sequence[Reading]) -> list[Outcome]:
-        outcomes = [Outcome(reading, reading.problem) for reading in readings]
-        try:
-            self._find(outcomes)
-        except Exception as failure:
-            # Alone, only the record at fault fails.
-            return list(map(self.match, readings)) if len(readings) > 1 else [Outcome(readings[0], reason_for(failure))]
-        return outcomes
-
     def _find(self, outcomes: list[Outcome]) -> None:
         posts: list[Post] = []
         owners: list[int] = []
         for owner, outcome in enumerate(outcomes):
-            for post in outcome.reading.posts:
-                posts.append(post)
-                owners.append(owner)
+            for event in outcome.reading.events:
+                if isinstance(event, Post):
+                    posts.append(event)
+                    owners.append(owner)
         by_owner = defaultdict(list)
         for place, found in self.detector.find_all(posts).items():
             by_owner[owners[place]].append(found)

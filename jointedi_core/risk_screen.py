@@ -59,16 +59,19 @@ class RiskScreen:
 
     def scored(self, folding: Folding, least: float) -> dict[int, list[tuple[float, int, int]]]:
         """By the key of a text, the score and the span, as typed, of each sentence that reaches `least`."""
-        sheet, weights, first_other = folding.sheet, self._weights, self._first_other
+        sheet, weights = folding.sheet, self._weights
         runs = sheet.find_words(self._english_search)
         if not sheet.joined.isascii():
             others = Sheet({key: text for key, text in sheet.texts.items() if not text.isascii()})
-            for key, own in others.find(self._other_search).items():
-                runs.setdefault(key, []).extend([(first_other + run, start, end) for run, start, end in own])
+            for key, own in others.find(self._other_search, self._first_other).items():
+                runs[key] = runs[key] + own if key in runs else own
         scored = {}
         for key, own in runs.items():
+            total = 0.0
+            for run, _, _ in own:
+                total += weights[run]
             # No sentence scores more than its whole text.
-            if sum([weights[run] for run, _, _ in own]) >= least and self._score([run for run, _, _ in own]) >= least:
+            if total >= least and self._score([run for run, _, _ in own]) >= least:
                 folded = folding[key]
                 hits = sorted([(*folded.typed_span(start, end), run) for run, start, end in own])
                 if sentences := self._sentences(folded, hits, least):

@@ -4,20 +4,19 @@ Each step runs over all texts before the next begins, and objects are built only
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from jointedi_core.batches import batches_by_size
 from jointedi_core.lexicon.match import Match
 from jointedi_core.lexicon.matcher import Examined, Matcher
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.text.direction import Shown, as_shown
 
-# What a caller should sift at once. A larger batch is no quicker, and holds more memory.
+# What is sifted at once. A larger batch is no quicker, and holds more memory.
 BATCH_CHARACTERS = 40_000
-# So that a batch of empty posts ends too.
-CHARACTERS_OF_A_RECORD = 20
 
 
 class Spotted(NamedTuple):
@@ -37,10 +36,19 @@ class Sifted:
     cut_short: bool = False
 
 
-def sift(posts: Sequence[Post], matcher: Matcher, screen: RiskScreen) -> dict[int, Sifted]:
-    """By the place of each post in which anything was found. No post's result depends on the others."""
-    fields = [(place, name) for place, post in enumerate(posts) for name in post.texts]
-    folding = matcher.fold([as_shown(text) for post in posts for text in post.texts.values()])
+def sift(posts: Sequence[Post], matcher: Matcher, screen: RiskScreen) -> Iterator[tuple[int, Sifted]]:
+    """Each post in which anything is found, by its place, in order. No post's result depends on the others."""
+    for places in batches_by_size(range(len(posts)), lambda place: posts[place].characters, BATCH_CHARACTERS):
+        yield from _sift_batch(posts, places, matcher, screen).items()
+
+
+def _sift_batch(posts: Sequence[Post], places: list[int], matcher: Matcher, screen: RiskScreen) -> dict[int, Sifted]:
+    fields, texts = [], []
+    for place in places:
+        for name, text in posts[place].texts.items():
+            fields.append((place, name))
+            texts.append(as_shown(text))
+    folding = matcher.fold(texts)
     examined = matcher.examine_all(folding, lambda key: posts[fields[key][0]].languages)
     sentences = screen.passed(folding)
     sifted: defaultdict[int, Sifted] = defaultdict(Sifted)
@@ -50,4 +58,4 @@ def sift(posts: Sequence[Post], matcher: Matcher, screen: RiskScreen) -> dict[in
         shown, own = Shown(posts[place].texts[name]), sifted[place]
         own.spotted += [Spotted(name, shown, match) for match in (*terms, *sentences.get(key, ()))]
         own.cut_short |= cut_short
-    return dict(sifted)
+    return sifted

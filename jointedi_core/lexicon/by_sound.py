@@ -34,7 +34,8 @@ _NOT_HAN_UNIT = re.compile(rf"[^\0-`{{-\x7f。、“”…{HAN_RANGE}](?:(?<=[a-
 _NOT_HAN = re.compile(f"[^{HAN_RANGE}]")
 # The same few thousand everyday words sound like a term again and again.
 _WORDS_REMEMBERED, _STRETCHES_REMEMBERED, _LONGEST_REMEMBERED = 30_000, 4_000, 8
-_PRIVATE_USE = 0xE000
+# Letters from here on take two bytes in UTF-8, which is what the automaton reads.
+_FIRST_LETTER = 0x100
 # Whether a span of a text, by the words round it, is a disguise of a term.
 _Test = Callable[[str, int, int, str], bool]
 
@@ -55,7 +56,7 @@ class SoundIndex:
         self._slurs = frozenset(tables["slurs"])
         self._root = _Node()
         self._reach = max(map(len, self._senses), default=0)
-        letters: defaultdict[str, str] = defaultdict(lambda: chr(_PRIVATE_USE + len(letters)))
+        letters: defaultdict[str, str] = defaultdict(lambda: chr(_FIRST_LETTER + len(letters)))
         spelt: dict[str, _Node] = {}
         for term, sounds in tables["sounds"].items():
             for sound in sounds:

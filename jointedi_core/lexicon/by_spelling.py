@@ -101,7 +101,8 @@ def spelling_tables(entries: Sequence[Entry]) -> dict[str, Any]:
     # A phrase with a gap is looked up by what follows the gap, then by what precedes it.
     senses: dict[str, dict[str, list[int]]] = {}
     for place, entry in enumerate(entries):
-        for form in _forms(entry):
+        # Of two forms that fit a disguise equally, the first wins, and it must be the same one on every machine.
+        for form in sorted(_forms(entry)):
             head, _, tail = form.rpartition(GAP)
             senses.setdefault(tail, {}).setdefault(head, []).append(place)
     whole = {form: [entries[place] for place in heads[""]] for form, heads in senses.items() if "" in heads}

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -75,16 +74,21 @@ def legible(text: str) -> str:
     return text if _is_plain(text) else text.translate(_LEGIBLE)
 
 
-def fold_characters(texts: Sequence[str]) -> tuple[list[str], dict[int, list[Replacement]]]:
-    """Each text at its old length; and by place, the replacements that are still due because they change a length."""
-    folded = [text.lower() if _is_plain(text) else "" for text in texts]
-    others = [place for place, text in enumerate(folded) if not text]
-    joined = _FOLDED_IN_PLACE.translate("".join([texts[place] for place in others]))
+def fold_characters(texts: dict[int, str]) -> dict[int, list[Replacement]]:
+    """Folds each text in place, at its old length. Returns the replacements still due, which change a length."""
+    others = {}
+    for key, text in texts.items():
+        if _is_plain(text):
+            texts[key] = text.lower()
+        else:
+            others[key] = text
+    if not others:
+        return {}
+    joined = _FOLDED_IN_PLACE.translate("".join(others.values()))
     still_due, end = {}, 0
-    for place in others:
-        typed = texts[place]
+    for key, typed in others.items():
         start, end = end, end + len(typed)
-        folded[place] = text = joined[start:end]
+        texts[key] = text = joined[start:end]
         if _IRREGULAR.pattern in text:
-            still_due[place] = [(*at.span(), _FOLDED[ord(typed[at.start()])]) for at in _IRREGULAR.finditer(text)]
-    return folded, still_due
+            still_due[key] = [(*at.span(), _FOLDED[ord(typed[at.start()])]) for at in _IRREGULAR.finditer(text)]
+    return still_due

@@ -3,15 +3,14 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import repeat
 
 from jointedi_core.text.alphabets import ornamental_words
 from jointedi_core.text.characters import MARKS, fold_characters
 from jointedi_core.text.inline_markup import unseen_markup
 from jointedi_core.text.joined_words import partings
-from jointedi_core.text.patterns import HAN_RANGE
+from jointedi_core.text.patterns import HAN_RANGE, OTHER_SPACES
 from jointedi_core.text.sheet import Sheet
 from jointedi_core.text.spelling import restorations
 from jointedi_core.text.traced import Replacement, Traced
@@ -22,7 +21,7 @@ _PADDING = r"[ *._~+/\\|·•^=&#丶-]"
 _BETWEEN_HAN = re.compile(rf"{_PADDING}(?<=[{HAN_RANGE}].){_PADDING}{{0,2}}(?=[{HAN_RANGE}])")
 _BETWEEN_WORDS = re.compile(r"\s{2,}|[^\S ]|(?<=[a-z0-9])(?:[-_]| ?👏 ?| \*{1,2}|\*{1,2} )(?=[a-z0-9])")
 # Most posts hold none, and are spared that search.
-_SIGN_OF_A_GAP = re.compile("[-_*👏]")
+_SIGN_OF_A_GAP = re.compile(f"[-_*👏{OTHER_SPACES}]")
 _CLAUSE_REACH = 200
 
 
@@ -31,31 +30,39 @@ class Folding:
 
     def __init__(self, typed: Sequence[str], known_words: frozenset[str] = frozenset()) -> None:
         self._typed = typed
-        self._texts = list(typed)
+        self._texts = texts = dict(enumerate(typed))
         # Only of the texts that were edited.
         self._traces: dict[int, Traced] = {}
         if known_words:
             for undo in (unseen_markup, ornamental_words, partings):
-                self._edit(enumerate(map(undo, self._texts, repeat(known_words))))
-        self._texts, still_due = fold_characters(self._texts)
-        self._edit(still_due.items())
+                for key, text in texts.items():
+                    if replacements := undo(text, known_words):
+                        self._edit(key, replacements)
+        for key, replacements in fold_characters(texts).items():
+            self._edit(key, replacements)
         if known_words:
-            self._edit(restorations(Sheet(dict(enumerate(self._texts))), known_words))
-        self._edit(enumerate(map(_gaps_between_words, self._texts)))
-        self._han_gaps = list(map(_gaps_between_han, self._texts))
-        self._edit(enumerate(self._han_gaps))
-        self.sheet = Sheet(dict(enumerate(self._texts)))
+            for key, replacements in restorations(Sheet(texts), known_words):
+                self._edit(key, replacements)
+        self._han_gaps: dict[int, list[Replacement]] = {}
+        for key, text in texts.items():
+            if "  " in text or _SIGN_OF_A_GAP.search(text):
+                # A blank line parts two paragraphs, and no phrase spans it.
+                gaps = _BETWEEN_WORDS.finditer(text)
+                self._edit(key, [(*gap.span(), "\n" if gap[0].count("\n") > 1 else " ") for gap in gaps])
+        for key, text in texts.items():
+            if not text.isascii() and _BETWEEN_HAN.search(text):
+                self._han_gaps[key] = [(*gap.span(), "") for gap in _BETWEEN_HAN.finditer(text)]
+                self._edit(key, self._han_gaps[key])
+        self.sheet = Sheet(texts)
 
     def __getitem__(self, key: int) -> "Folded":
         text = self._texts[key]
-        return Folded(self._typed[key], text, self._traces.get(key) or Traced(text), self._han_gaps[key])
+        return Folded(self._typed[key], text, self._traces.get(key), self._han_gaps.get(key, ()))
 
-    def _edit(self, by_key: Iterable[tuple[int, Sequence[Replacement]]]) -> None:
-        for key, replacements in by_key:
-            if replacements:
-                traced = self._traces.setdefault(key, Traced(""))
-                traced.text = self._texts[key]
-                self._texts[key] = traced.edit(replacements).text
+    def _edit(self, key: int, replacements: Sequence[Replacement]) -> None:
+        traced = self._traces.setdefault(key, Traced(""))
+        traced.text = self._texts[key]
+        self._texts[key] = traced.edit(replacements).text
 
 
 class Folded:
@@ -63,7 +70,7 @@ class Folded:
 
     __slots__ = ("_closed_gaps", "_traced", "text", "typed")
 
-    def __init__(self, typed: str, text: str, traced: Traced, han_gaps: Sequence[Replacement]) -> None:
+    def __init__(self, typed: str, text: str, traced: Traced | None, han_gaps: Sequence[Replacement]) -> None:
         self.typed = typed
         self.text = text
         self._traced = traced
@@ -83,21 +90,11 @@ class Folded:
 
     def typed_span(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` was typed, with any marks on its last character."""
-        start, end = self._traced.source_span(start, end)
+        if self._traced:
+            start, end = self._traced.source_span(start, end)
         while end < len(self.typed) and unicodedata.category(self.typed[end]) in MARKS:
             end += 1
         return start, end
-
-
-def _gaps_between_words(text: str) -> Sequence[Replacement]:
-    if text.isprintable() and "  " not in text and not _SIGN_OF_A_GAP.search(text):
-        return ()
-    # A blank line parts two paragraphs, and no phrase spans it.
-    return [(*gap.span(), "\n" if gap[0].count("\n") > 1 else " ") for gap in _BETWEEN_WORDS.finditer(text)]
-
-
-def _gaps_between_han(text: str) -> Sequence[Replacement]:
-    return () if text.isascii() else [(*gap.span(), "") for gap in _BETWEEN_HAN.finditer(text)]
 
 
 # Loading a lexicon folds each term several times.

@@ -8,24 +8,29 @@ from string import digits
 from ahocorasick_rs import AhoCorasick
 
 from jointedi_core.text.english_words import split_words
-from jointedi_core.text.patterns import Signalled
 from jointedi_core.text.traced import Replacement
 
-_JOINED = Signalled(
-    "[#24][A-Za-z0-9]{2}", r"#(?P<tag>[A-Za-z0-9]{4,60})\b|\b(?P<first>[A-Za-z]{3,20})[24][A-Za-z]{2,20}\b", re.ASCII
-)
+# A hashtag; or the 2 or 4 inside a word, with the rest of that word.
+_JOINT = re.compile(r"[#24](?:(?<=#)(?P<tag>[A-Za-z0-9]{4,60})|(?<=[A-Za-z][24])[A-Za-z]{2,20})\b", re.ASCII)
+_LONGEST_FIRST = 20
+_FIRST = re.compile(r"\b[A-Za-z]{3,}$", re.ASCII)
 _CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])|(?<=[0-9])(?=[a-z]{3})")
 
 
 def partings(text: str, known: frozenset[str]) -> list[Replacement]:
     """Where a space is missing. A known word is never parted."""
+    if not _JOINT.search(text):
+        return []
     places: list[int] = []
-    for joined in _JOINED.finditer(text):
-        if tag := joined["tag"]:
-            places += [joined.start("tag") + offset for offset in _borders(tag, known)]
-        elif joined["first"].lower() in known and joined[0].lower() not in known:
-            places += [joined.end("first"), joined.end("first") + 1]
-    return [(place, place, " ") for place in places] if places else []
+    for joint in _JOINT.finditer(text):
+        start = joint.start()
+        if tag := joint["tag"]:
+            places += [start + 1 + offset for offset in _borders(tag, known)]
+        elif first := _FIRST.search(text, max(0, start - _LONGEST_FIRST), start):
+            word = first[0].lower()
+            if word in known and word + joint[0].lower() not in known:
+                places += [start, start + 1]
+    return [(place, place, " ") for place in places]
 
 
 # The same few tags come again and again.

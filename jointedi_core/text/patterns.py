@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 HAN_RANGE = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ebef"
 HAN = re.compile(f"[{HAN_RANGE}]")
+# All white space but the plain space. A set of characters is searched for sooner than `\s` is.
+OTHER_SPACES = "\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 
 
 class Signalled:

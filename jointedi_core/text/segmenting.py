@@ -32,6 +32,7 @@ def surprise(text: str) -> float:
     return sum(log(_WORDS_COUNTED / _uses(word)) for word in _cut(text))
 
 
+@lru_cache(maxsize=4096)
 def cost_of_cutting(text: str, start: int, end: int) -> float:
     """How much more surprising `text` is with `text[start:end]` as one word than in its likeliest words."""
     # A term of the lexicon is in use, whatever jieba counted.

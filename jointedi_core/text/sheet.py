@@ -30,15 +30,17 @@ class Sheet:
         self._keys: list[int] = []
         self._starts: list[int] = []
 
-    def find(self, search: AhoCorasick) -> dict[int, list[Sighting]]:
-        """Overlaps included."""
-        return self.by_text(search.find_matches_as_indexes(self.joined, overlapping=True))
+    def find(self, search: AhoCorasick, first_number: int = 0) -> dict[int, list[Sighting]]:
+        """Overlaps included. The patterns are numbered from `first_number`."""
+        return self.by_text(search.find_matches_as_indexes(self.joined, overlapping=True), first_number)
 
     def find_words(self, search: BytesAhoCorasick) -> dict[int, list[Sighting]]:
         """As `find`, for patterns that are `spaced`. The spans leave out the spaces at their ends."""
         return self.by_text(search.find_matches_as_indexes(spaced(self.joined), overlapping=True), padding=2)
 
-    def by_text(self, sightings: Iterable[Sighting], padding: int = 0) -> dict[int, list[Sighting]]:
+    def by_text(
+        self, sightings: Iterable[Sighting], first_number: int = 0, padding: int = 0
+    ) -> dict[int, list[Sighting]]:
         """From spans of `joined` to spans of each text. One that reaches into the next text is dropped."""
         by_text: dict[int, list[Sighting]] = {}
         left = right = 0
@@ -47,11 +49,13 @@ class Sheet:
                 key, left, right = self._text_at(start)
                 own = by_text.setdefault(key, [])
             if end - padding < right:
-                own.append((pattern, start - left, end - padding - left))
+                own.append((first_number + pattern, start - left, end - padding - left))
         return by_text
 
     def _text_at(self, position: int) -> tuple[int, int, int]:
         """Its key, its start, and the start of the next."""
+        if len(self.texts) == 1:
+            return next(iter(self.texts)), 0, len(self.joined) + 1
         if not self._keys:
             self._keys = list(self.texts)
             self._starts = [0, *accumulate([len(text) + 1 for text in self.texts.values()])]

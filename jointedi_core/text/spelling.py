@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import groupby, islice, product
 from string import ascii_lowercase, digits
 
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from jointedi_core.text.sheet import Sheet
 from jointedi_core.text.traced import Replacement
@@ -48,9 +48,11 @@ _ODD_SIGNS = AhoCorasick(
         "vv",
         *(letter * 3 for letter in ascii_lowercase),
         *map("".join, product(f"!*{_SEPARATOR[1:-1]}", ascii_lowercase)),
-    ]
+    ],
+    implementation=Implementation.DFA,
 )
-_NO_LETTERS = re.compile(f"[^a-z{_FOREIGN}]*+")
+# A number or a handle is never restored, and they are the commonest stretches with a sign by far.
+_INNOCENT = re.compile(f"[^a-z{_FOREIGN}]*+|@[a-z]+")
 _PIECES = re.compile(rf"\. |  |[ ,]|{_SEPARATOR}")
 _STRETCH = re.compile(r"([a-z])\1\1")
 _RUN = re.compile(r"([a-z])\1{3,}")
@@ -62,9 +64,11 @@ _GREEK_OR_CYRILLIC = re.compile("[\u0370-\u052f]")
 _NEIGHBOURHOOD = 30
 
 
-def restorations(sheet: Sheet, known: frozenset[str]) -> list[tuple[int, list[Replacement]]]:
+def restorations(sheet: Sheet, known: frozenset[str]) -> Iterator[tuple[int, list[Replacement]]]:
     """By a text's key, the span of each disguised word and the known word that it reads as."""
-    return [(key, list(_restored(sheet.texts[key], own, known))) for key, own in _suspects(sheet).items() if own]
+    for key, suspects in _suspects(sheet).items():
+        if suspects and (replacements := list(_restored(sheet.texts[key], suspects, known))):
+            yield key, replacements
 
 
 def _suspects(sheet: Sheet) -> dict[int, list[re.Match[str]]]:
@@ -76,8 +80,7 @@ def _suspects(sheet: Sheet) -> dict[int, list[re.Match[str]]]:
         for _, sign, _ in signs:
             if sign >= end:
                 start, end = text.rfind(" ", 0, sign) + 1, text.find(" ", sign) % (len(text) + 1)
-                # A number is never restored, and it is the only sign in most Chinese posts that have one.
-                if not _NO_LETTERS.fullmatch(text, start, end):
+                if not _INNOCENT.fullmatch(text, start, end):
                     own += _SUSPECT_WORD.finditer(text, start, end)
     for key, text in sheet.texts.items():
         if _SPACED_LETTERS.search(text):
@@ -87,7 +90,6 @@ def _suspects(sheet: Sheet) -> dict[int, list[re.Match[str]]]:
 
 def _restored(text: str, suspects: list[re.Match[str]], known: frozenset[str]) -> Iterator[Replacement]:
     for suspect in suspects:
-        # Handles and numbers are the commonest suspects by far.
         if (suspect[0][0] == "@" and suspect[0][1:].isalpha()) or suspect[0].isdecimal():
             continue
         if known.issuperset(suspect[0].split("-")):

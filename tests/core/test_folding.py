@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from jointedi_core.context import context_bounds
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.text.folding import Folded, fold
+from jointedi_core.text.folding import Folding, fold
 from jointedi_core.text.traced import Traced
 
 AWKWARD = st.sampled_from(
@@ -56,7 +56,7 @@ def test_control_characters_are_dropped_unless_they_are_white_space():
 
 @given(TEXTS)
 def test_every_folded_character_comes_from_the_text_in_order(text):
-    folded = Folded(text, frozenset({"weed"}))
+    folded = Folding([text], frozenset({"weed"}))[0]
     spans = [folded.typed_span(index, index + 1) for index in range(len(folded.text))]
     # Only the space that parts a hashtag comes from nowhere.
     assert all(

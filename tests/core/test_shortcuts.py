@@ -13,6 +13,7 @@ from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.scorer import CompactScorer, LanguageModel
 from jointedi_core.prepared import prepared
 from jointedi_core.text import spelling
+from jointedi_core.text.sheet import Sheet
 
 KEYS = (
     "id post_id author_id url created_at lang title body content spoiler_text Visibility private specversion id_str "
@@ -32,8 +33,9 @@ def test_a_bare_post_is_read_as_any_other(record, text):
 
 @given(st.lists(st.sampled_from([*"wed34е@$!*.,-/' \n", " ", ". ", "vv", "eee", "大"]), max_size=14).map("".join))
 def test_no_disguised_word_lies_away_from_its_signs(text):
-    everywhere = [found.span() for found in spelling._SUSPECT_WORD.finditer(text)]
-    assert [found.span() for found in spelling._suspects(text)] == everywhere
+    known = frozenset({"wed", "weed", "we", "dew", "wee", "ewe", "awe", "add", "see", "sad", "sew"})
+    everywhere = list(spelling._restored(text, list(spelling._SUSPECT_WORD.finditer(text)), known))
+    assert dict(spelling.restorations(Sheet({0: text}), known)).get(0, []) == everywhere
 
 
 def test_prepared_tables_match_as_fresh_ones(tmp_path, monkeypatch):

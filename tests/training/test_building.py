@@ -12,7 +12,7 @@ from jointedi_core.models.compact.adapters import export_merged, whole_backbone
 from jointedi_core.models.compact.large import Escalating
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.risk_screen import RiskScreen
-from jointedi_core.text.folding import Folded
+from jointedi_core.text.folding import Folding
 from jointedi_training.building.screen import fit_screen
 from jointedi_training.building.stages import checkpoints_in, staged
 from jointedi_training.compact.adapters import adapter_of, with_adapter
@@ -72,5 +72,5 @@ def test_the_screen_learns_the_words_of_risk_and_no_negative_weight():
     weights = fit_screen(Splits(risk=risk, unlabelled=posts), "en", ordinary[300:])
     screen = RiskScreen(weights)
     assert min(weights.values()) > 0
-    assert screen.passed(Folded("so Farewell forever"))
-    assert sum(bool(screen.passed(Folded(text))) for text in ordinary[300:]) <= 12
+    assert screen.passed(Folding(["so Farewell forever"]))
+    assert len(screen.passed(Folding(ordinary[300:]))) <= 12

@@ -95,8 +95,8 @@ class Terms:
         detector = Detector(self._scorer(), self._lexicon.as_if_accepted(term.cells), self._policy)
         posts = [post for post in self._posts.recent(_RECORDS_TRIED) if post.characters <= POST_CHARACTERS]
         judged, using, asked = [], 0, 0
-        for post in posts:
-            count = sum(not each.match.is_sentence for each in detector.find(post).occurrences)
+        for place, found in detector.find_all(posts).items():
+            post, count = posts[place], sum(not each.match.is_sentence for each in found.occurrences)
             if count and self._flags.may_show(post):
                 using += 1
                 if asked < _USES_JUDGED:
