@@ -19,6 +19,7 @@ _REPEATED = re.compile(r"([^\w\s](?:(?<=@)user)? ?)\1\1+")
 _PADDING = re.compile(rf"(\b[a-z]{{1,10}}+ |[{HAN_RANGE}])\1\1\1\1+")
 _STOPS = " .。,，\n"
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
+_PLAIN_WORD = re.compile("[A-Z]?[a-z]+")
 _SPACES = re.compile(r"\s+")
 
 
@@ -97,7 +98,7 @@ def language_round(term: str, window: str) -> Language:
 
 def _tidy(text: str) -> str:
     """Drops what costs tokens, or defeats the cache, and says nothing of a term's sense."""
-    if not text:
+    if not text or _PLAIN_WORD.fullmatch(text):
         return text
     text = HANDLE.sub("@user", LINK.sub("http", legible(html.unescape(text))))
     if not text.isprintable() or "  " in text:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import orjson
 
 from jointedi_core.context import Question, context_bounds, language_of
-from jointedi_core.errors import UnreadableRecord
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.match import Match
 from jointedi_core.lexicon.matcher import same_context
-from jointedi_core.limits import CANDIDATES_PER_POST, POST_CHARACTERS
+from jointedi_core.limits import CANDIDATES_PER_POST
 from jointedi_core.neighbours import judge_candidates
 from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
@@ -74,13 +73,11 @@ class Detector:
         return self.flags(occurrences, self.score(occurrences))
 
     def find(self, post: Post, most: int = CANDIDATES_PER_POST) -> Found:
-        """Of a post with more than `most` terms, a part that is spread over its distinct terms."""
+        """Its occurrences. Past `most` of them, a part that is spread over its distinct terms."""
         return self.find_all([post], most).get(0) or Found([], False, False)
 
     def find_all(self, posts: Sequence[Post], most: int = CANDIDATES_PER_POST) -> dict[int, Found]:
         """`find`, by the place of each post in which anything was spotted, in order."""
-        if any(post.characters > POST_CHARACTERS for post in posts):
-            raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
         return {
             place: _found(posts[place], sifted, most)
             for place, sifted in sift(posts, self.lexicon.matcher, self._screen)
@@ -116,7 +113,7 @@ class Detector:
         ]
 
     def samples(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement], share: float) -> list[Flag]:
-        """That share of what stayed below its threshold, the same on redelivery."""
+        """That share of what stayed below its threshold, chosen by digest so that a redelivery gives the same."""
         samples = []
         for occurrence, judgement in zip(occurrences, judgements, strict=True):
             if int(occurrence.text_digest, 16) < share * 2 ** (8 * _DIGEST_BYTES):
@@ -176,7 +173,7 @@ def occurrences_of(post: Post, spotted: Sequence[Spotted], cut_short: bool = Fal
     for field, shown, match in spotted:
         question = match.question(shown.text)
         start, end = shown.stored_span(match.start, match.end)
-        stored = match if (start, end) == (match.start, match.end) else replace(match, start=start, end=end)
+        stored = match if (start, end) == (match.start, match.end) else match._replace(start=start, end=end)
         occurrences.append(Occurrence(post, field, stored, question, question.in_sentence(), digests[field], cut_short))
     return occurrences
 

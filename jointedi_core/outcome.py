@@ -12,8 +12,9 @@ from jointedi_core.post import Delete, Edit
 from jointedi_core.retraction import Retraction
 from jointedi_core.scorer import Judgement
 
-# Holding this much text, or a record at all, counts as much as one candidate, and a tenth of one.
+# Work is counted in candidates. This much text counts as one.
 _CHARACTERS_A_CANDIDATE = 1_000
+# What a record counts for even if it is empty.
 _WORK_OF_A_RECORD = 0.1
 
 

@@ -70,7 +70,7 @@ class RiskScreen:
             total = 0.0
             for run, _, _ in own:
                 total += weights[run]
-            # No sentence scores more than its whole text.
+            # No sentence scores more than its whole text. The plain total is a looser bound, but quicker.
             if total >= least and self._score([run for run, _, _ in own]) >= least:
                 folded = folding[key]
                 hits = sorted([(*folded.typed_span(start, end), run) for run, start, end in own])

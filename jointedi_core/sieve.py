@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jointedi_core.batches import batches_by_size
+from jointedi_core.errors import UnreadableRecord
 from jointedi_core.lexicon.match import Match
 from jointedi_core.lexicon.matcher import Examined, Matcher
+from jointedi_core.limits import POST_CHARACTERS
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.text.direction import Shown, as_shown
@@ -37,8 +39,14 @@ class Sifted:
 
 
 def sift(posts: Sequence[Post], matcher: Matcher, screen: RiskScreen) -> Iterator[tuple[int, Sifted]]:
-    """Each post in which anything is found, by its place, in order. No post's result depends on the others."""
-    for places in batches_by_size(range(len(posts)), lambda place: posts[place].characters, BATCH_CHARACTERS):
+    """Each post in which anything is found, by its place, in order. No post's result depends on the others.
+
+    Raises UnreadableRecord, before any work, if a post is too long.
+    """
+    sizes = [post.characters for post in posts]
+    if sizes and max(sizes) > POST_CHARACTERS:
+        raise UnreadableRecord(f"its text is longer than the limit of {POST_CHARACTERS:,} characters")
+    for places in batches_by_size(range(len(posts)), sizes.__getitem__, BATCH_CHARACTERS):
         yield from _sift_batch(posts, places, matcher, screen).items()
 
 

@@ -11,7 +11,7 @@ from jointedi_core.text.traced import Traced
 
 _PICTURE = "\u2190-\u2bff\U0001f000-\U0001faff"
 _AFTER_HAN = f"(?<=[{HAN_RANGE}].)"
-# Most posts hold a lone stop, and are spared a second search.
+# A stop is filler only where another stands two characters away.
 _IN_A_ROW_OF_STOPS = "(?<=[。、,])(?=.[。、,])|(?<=[。、,].[。、,])"
 # It begins with a set of characters, which is searched for far sooner than a look behind.
 _FILLER = re.compile(

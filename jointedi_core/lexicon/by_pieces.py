@@ -17,7 +17,7 @@ _LEET = bytes.maketrans(b"0123456789", b"oizeasgtbg")
 _LETTERS_ONLY = SEPARATOR.encode() + WORDS_ONLY[1:].translate(_LEET)
 _LAST_CAPITAL = ord("Z")
 _PIECE = re.compile(rb"[^ ]+")
-# An apostrophe joins, and a blank line parts two paragraphs. A piece that is a number is what it seems.
+# Pieces with up to three signs between them, but no apostrophe or paragraph break. No piece is a number.
 _PIECES = re.compile(r"(?:\d?[a-z][a-z\d]*+(?:[^\w'\n]{1,3}|$))+")
 
 

@@ -26,10 +26,11 @@ from jointedi_core.text.sounds import (
 )
 from jointedi_core.text.tables import OneToOneTable
 
-# One syllable, with or without a particle or a pronoun, sounds like too much else.
+# The terms that are sought by sound. One syllable, even with a particle or a pronoun, sounds like too much else.
 _DISTINCTIVE = re.compile(f"(?!.[的了们我你]$|[的有].$)[{HAN_RANGE}]{{2,}}")
 # Pinyin may be set off by spaces.
 _UNIT = re.compile(r" ?([a-z]+) ?|(.)", re.DOTALL)
+# A run of Latin letters, or a character that may be an emoji.
 _NOT_HAN_UNIT = re.compile(rf"[^\0-`{{-\x7f。、“”…{HAN_RANGE}](?:(?<=[a-z])[a-z]*)?")
 _NOT_HAN = re.compile(f"[^{HAN_RANGE}]")
 # The same few thousand everyday words sound like a term again and again.
@@ -40,7 +41,7 @@ _FIRST_LETTER = 0x100
 _Test = Callable[[str, int, int, str], bool]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True)
 class _Node:
     next: dict[str, "_Node"] = field(default_factory=dict)
     terms: list[str] = field(default_factory=list)
@@ -57,20 +58,20 @@ class SoundIndex:
         self._root = _Node()
         self._reach = max(map(len, self._senses), default=0)
         letters: defaultdict[str, str] = defaultdict(lambda: chr(_FIRST_LETTER + len(letters)))
-        spelt: dict[str, _Node] = {}
+        # Where each sound of a term ends, by its letters.
+        self._nodes: dict[str, _Node] = {}
         for term, sounds in tables["sounds"].items():
             for sound in sounds:
                 node = self._root
                 for syllable in sound:
                     node = node.next.get(syllable) or node.next.setdefault(syllable, _Node())
                 node.terms.append(term)
-                spelt["".join(map(letters.__getitem__, sound))] = node
+                self._nodes["".join(map(letters.__getitem__, sound))] = node
         # With a letter for each syllable, Aho-Corasick finds the few places where the trie need be walked.
         self._as_letters = OneToOneTable(lambda han: letters.get(sounds_of(han)[0][0], " ") if HAN.match(han) else " ")
-        self._search = AhoCorasick(list(spelt))
-        self._nodes = list(spelt.values())
+        self._search = AhoCorasick(list(self._nodes))
         self._remembered_walk = lru_cache(_STRETCHES_REMEMBERED)(self._walk)
-        self._remembered_suspicion = lru_cache(_WORDS_REMEMBERED)(self._suspicion)
+        self._remembered_is_suspect = lru_cache(_WORDS_REMEMBERED)(self._is_suspect)
 
     def hits(self, sheet: Sheet) -> Iterator[KeyedHit]:
         for key, stretches in sheet.by_text(_merged(self._stretches(sheet.joined))).items():
@@ -85,8 +86,7 @@ class SoundIndex:
     def _stretches(self, folded: str) -> list[tuple[int, int]]:
         """Characters that could be a disguise of a term, and those on each side of any pinyin or emoji."""
         heard = self._search.find_matches_as_indexes(self._as_letters.translate(folded), overlapping=True)
-        suspicion, nodes = self._remembered_suspicion, self._nodes
-        stretches = [(start, end) for index, start, end in heard if suspicion(folded[start:end], nodes[index])]
+        stretches = [(start, end) for _, start, end in heard if self._remembered_is_suspect(folded[start:end])]
         for unit in _NOT_HAN_UNIT.finditer(folded):
             if sounds_of(unit[0]):
                 start, end = unit.span()
@@ -95,6 +95,10 @@ class SoundIndex:
                 before, after = folded[max(0, start - self._reach) : start], folded[end : end + self._reach]
                 stretches.append((start - _leading_han(before[::-1]), end + _leading_han(after)))
         return stretches
+
+    def _is_suspect(self, characters: str) -> bool:
+        """Whether characters that sound like a term could be a disguise of it."""
+        return bool(self._suspicion(characters, self._nodes[self._as_letters.translate(characters)]))
 
     def _walk(self, stretch: str) -> list[tuple[int, int, str, _Test]]:
         """The spans that could be a disguise of a term, each with the test that the words round it must pass."""
@@ -111,7 +115,7 @@ class SoundIndex:
                 if (reached := _follow(node, sound))
             ]
             for began, node in under_way:
-                if node.terms and (suspicion := self._remembered_suspicion(stretch[began:end], node)):
+                if node.terms and (suspicion := self._suspicion(stretch[began:end], node)):
                     heard.append((began, end, *suspicion))
         return heard
 

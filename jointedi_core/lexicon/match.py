@@ -1,6 +1,5 @@
 """A term found in a text."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from jointedi_core.context import Question
@@ -30,8 +29,7 @@ class Hit(NamedTuple):
 KeyedHit = tuple[int, Hit]
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     """A span of a text as typed, and the entries that it may stand for."""
 
     # In code points of the text as typed, end exclusive.

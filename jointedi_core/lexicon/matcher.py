@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -24,12 +23,13 @@ from jointedi_core.text.languages import other_language
 from jointedi_core.text.patterns import HAN, HANDLE, LINK, SHORTCODE
 from jointedi_core.text.segmenting import cost_of_cutting, words_over
 from jointedi_core.text.sheet import Sheet
+from jointedi_core.text.tables import WORTH_AN_ARRAY
 
 _SAME_CONTEXT = 16
 _SAME_WORD_ENDINGS = ("", "们", "儿")
-# A cut at a term's borders is about as good as jieba's own if it is no more than this much more surprising.
+# A term may cut across jieba's words if that reading is at least a twentieth as likely: ln 20.
 _AS_GOOD = 3
-# Not accented letters, nor the full-width ones of Japanese.
+# Any character but Latin letters, with or without accents, and their full-width forms, which Japanese uses.
 _FANCY = re.compile(r"[^\0-\u017f\uff01-\uff5e]")
 
 
@@ -63,8 +63,8 @@ class Matcher:
         return prepared(f"{work_out.__name__}-{self._version}", partial(work_out, self._entries))
 
     def warm_up(self) -> None:
-        """Loads the dictionaries that would otherwise hold up the first post that needs them."""
-        self.examine("你好 ni hao 🌿 #goodmorning")
+        """Loads the dictionaries and libraries that would otherwise hold up the first post that needs them."""
+        self.examine("你好 ni hao 🌿 #goodmorning".ljust(WORTH_AN_ARRAY, "。"))
         words_over("你好", 0, 1)
         is_word("hello")
 
@@ -163,7 +163,7 @@ class _Clause(NamedTuple):
         left, right = words[0][0], words[-1][1]
         if left == self.start and self.text[self.end : right] in _SAME_WORD_ENDINGS:
             return False
-        # A lone character, or a sound, is too little to doubt the dictionary on.
+        # Only a term of several characters that is spelt out may overrule the dictionary.
         if not is_spelt or self.end - self.start == 1:
             return True
         return cost_of_cutting(self.text[left:right], self.start - left, self.end - left) > _AS_GOOD
@@ -188,7 +188,7 @@ def _without_measures(matches: list[Match], text: str) -> list[Match]:
     """In "a zip of loud" or "tabs of acid", the first term only measures the second. One flag says it all."""
     drugs = {m.start for m in matches if not m.set_aside and any(e.category == "substances" for e in m.entries)}
     return [
-        replace(match, set_aside="it measures the term after it")
+        match._replace(set_aside="it measures the term after it")
         if match.start in drugs
         and not match.set_aside
         and text.startswith(" of ", match.end)

@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import as_file, files
+from itertools import accumulate
 from math import log
 
 # The word list lacks most words of one or two letters.
@@ -30,10 +31,10 @@ def split_words(letters: str) -> list[str]:
         if start not in best:
             continue
         surprise, words = best[start]
-        for end in range(start + 1, len(letters) + 1):
-            if (word := letters[start:end]) in uses:
-                way = (surprise + log(_WORDS_COUNTED / uses[word]), [*words, word])
-                best[end] = min(best.get(end, way), way)
+        for word in filter(uses.__contains__, accumulate(letters[start:])):
+            end, way = start + len(word), (surprise + log(_WORDS_COUNTED / uses[word]), [*words, word])
+            if end not in best or way < best[end]:
+                best[end] = way
     return best[len(letters)][1] if len(letters) in best else []
 
 

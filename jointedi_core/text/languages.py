@@ -14,7 +14,7 @@ from jointedi_core.text.sentences import sentence_bounds
 _REACH = 120
 _KANA = "\u3041-\u3096\u30a1-\u30fa\u30fc"
 _ANY_KANA = re.compile(f"[{_KANA}]")
-# Not those of a face, such as ¯\_(ツ)_/¯.
+# Kana that belong to words, and not to a face such as ¯\_(ツ)_/¯.
 _KANA_IN_WORDS = re.compile(f"[{_KANA}]{{2,}}|(?<=[{HAN_RANGE}])[{_KANA}]|[{_KANA}](?=[{HAN_RANGE}])")
 _LETTERS_A_WORD = 4
 # Chinese adverts borrow a の or two.
@@ -32,7 +32,7 @@ _ENGLISH_ONLY = frozenset("the and with this that you your have they from got ne
 # The commonest English that the word list lacks.
 _CHAT_WORDS = frozenset("im ima ur ya yo yall n r aint dont didnt finna tryna lol lmao omg smh wtf idk".split())  # noqa: SIM905
 _STRETCHED = re.compile(r"(.)\1{2,}")
-# Half of the words of a German post may be English ones too, so a detector that is sure can overrule that share.
+# Half of a German post's words may also be English, so up to _MOSTLY_ENGLISH a detector that is _SURE decides.
 _LEAST_CONFIDENCE, _SURE, _MOSTLY_ENGLISH = 0.5, 0.9, 0.75
 # Japanese was told by its kana already, and the detector takes a face for it.
 _NOT_BY_DETECTOR = (*LANGUAGES, "ja")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from mmap import mmap
 from sys import maxunicode
 from typing import Any
 
 _MOST_REMEMBERED = 100_000
 # An array lookup is ten times as quick as str.translate for each character, but is slower to begin.
-_WORTH_AN_ARRAY = 1_000
+WORTH_AN_ARRAY = 1_000
 _CODE_POINTS = ("utf-32-le", "surrogatepass")
 
 
@@ -28,7 +29,7 @@ class OneToOneTable(LazyTable):
     """`convert` must give exactly one character, and never NUL. Threads may share one."""
 
     def translate(self, text: str) -> str:
-        if len(text) < _WORTH_AN_ARRAY:
+        if len(text) < WORTH_AN_ARRAY:
             return text.translate(self)
         # A program that meets only short texts need not load it.
         import numpy as np
@@ -43,7 +44,7 @@ class OneToOneTable(LazyTable):
 
     @cached_property
     def _array(self) -> Any:
-        """0 for a character not yet met. Pages that are never written take no memory."""
+        """0 for a character not yet met. It is mapped, so that only the few pages in use take memory."""
         import numpy as np
 
-        return np.zeros(maxunicode + 1, "<u4")
+        return np.frombuffer(mmap(-1, 4 * (maxunicode + 1)), "<u4")
