@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from jointedi_core.adjusting.adjustment import Adjustment, Shift, shifted
+from jointedi_core.adjusting.adjustment import Adjustment, Shift, shifted, total_offset
 from jointedi_core.context import context_bounds
 from jointedi_core.detector import Detector, Occurrence, occurrences_of
 from jointedi_core.intents import Intent
@@ -86,7 +86,7 @@ def _explained(
 
 
 def _what_verdicts_changed(shifts: Mapping[str, Shift], score: float) -> str:
-    offset = sum(shift.offset for shift in shifts.values())
+    offset = total_offset(shifts)
     counted = (f"{name} ({each.coded:,} coded, {each.everyday:,} everyday)" for name, each in shifts.items())
     way = "raised" if offset > 0 else "lowered"
     return f"verdicts on {' and '.join(counted)} {way} its score from {shifted(score, -offset):.2f}"

@@ -14,7 +14,7 @@ _ASKED_AT_ONCE = 512
 # In log-odds: an answer moves this share of the way to the window's, but down by no more than the limit.
 _SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
 # Outside these, a window hardly ever changes whether a term is flagged, or which intent its flag has.
-_EVERYDAY_SCORE, _SURE_SCORE = 0.3, 0.93
+_EVERYDAY_SCORE, _SURE_SCORE = 0.2, 0.93
 _HARMLESS, _HARMFUL = 0.05, 0.75
 # Where a person may be at risk, a window is asked about from this score on, and from this probability of risk.
 _ANY_CHANCE = 0.02

@@ -1,7 +1,7 @@
 """What verdicts have changed in a model's scores, and the Scorer that applies it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import orjson
 from pydantic import BaseModel, ConfigDict, FiniteFloat
 
+from jointedi_core.intents import RISK_AREAS, THRESHOLD_AT_RISK
 from jointedi_core.models.calibrator import log_odds_of, probability
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import Manifest
@@ -62,12 +63,13 @@ class Adjustment(BaseModel):
         return self.gain >= 0
 
     def shifts_for(self, candidate: Candidate, judgement: Judgement) -> dict[str, Shift]:
-        """They add up."""
+        """They add up. None applies if together they would lower a use with any sign of risk."""
         names = subjects_of(candidate) if is_adjustable(candidate, judgement) else ()
-        return {name: self.shifts[name] for name in names if name in self.shifts}
+        shifts = {name: self.shifts[name] for name in names if name in self.shifts}
+        return {} if judgement.risk >= _ANY_SIGN_OF_RISK and total_offset(shifts) < 0 else shifts
 
     def offset_for(self, candidate: Candidate, judgement: Judgement) -> float:
-        return sum(shift.offset for shift in self.shifts_for(candidate, judgement).values())
+        return total_offset(self.shifts_for(candidate, judgement))
 
     def raises_term_of(self, candidate: Candidate) -> bool:
         shift = self.shifts.get(subjects_of(candidate).term)
@@ -91,7 +93,11 @@ def subjects_of(candidate: Candidate) -> Subjects:
 
 
 def is_adjustable(candidate: Candidate, judgement: Judgement) -> bool:
-    return candidate.standard == "stream" and judgement.risk < _ANY_SIGN_OF_RISK
+    return candidate.standard == "stream" and candidate.area not in RISK_AREAS and judgement.risk < THRESHOLD_AT_RISK
+
+
+def total_offset(shifts: Mapping[str, Shift]) -> float:
+    return sum(shift.offset for shift in shifts.values())
 
 
 def fitted_model(manifest: Manifest) -> str:

@@ -10,7 +10,7 @@ import pytest
 from jointedi_core.adjusting import adjuster as adjusting
 from jointedi_core.adjusting import versions
 from jointedi_core.adjusting.adjuster import Adjuster, model_in_service
-from jointedi_core.adjusting.adjustment import Adjustment, Shift, Subjects, adjusted
+from jointedi_core.adjusting.adjustment import Adjustment, Shift, Subjects, adjusted, shifted
 from jointedi_core.adjusting.evidence import latest_verdicts
 from jointedi_core.adjusting.fitting import (
     MOST_ALONE,
@@ -146,6 +146,14 @@ def test_no_offset_touches_a_person_at_risk():
     plain, lowered = (Detector(adjusted(fixed(stance=AT_RISK), each)).detect([POST]) for each in (None, lowering(-4)))
     assert plain[0].is_at_risk
     assert [replace(flag, model_version="fixed-1") for flag in lowered] == plain
+
+
+@pytest.mark.parametrize(("offset", "score"), [(-2, 0.9), (1, 0.96)])
+def test_a_use_with_a_faint_sign_of_risk_may_be_raised_and_is_never_lowered(offset, score):
+    (occurrence,) = Detector(fixed()).find(POST).occurrences
+    (judgement,) = fixed().score([occurrence.candidate])
+    doubtful = replace(judgement, stances=(0, 0, 0, 0, 0.95, 0.05))
+    assert round(shifted(doubtful.score, lowering(offset).offset_for(occurrence.candidate, doubtful)), 2) == score
 
 
 def test_a_decision_on_a_wave_is_one_verdict_and_no_reviewer_crowds_out_another(store, monkeypatch):

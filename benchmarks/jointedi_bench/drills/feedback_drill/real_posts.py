@@ -27,7 +27,7 @@ from jointedi_training.datasets.example import UNSURE
 from jointedi_training.datasets.sources import PublicPost
 from jointedi_training.datasets.spans import LabelledSpan, match_of, stream_examples
 
-_VERDICTS, _REVIEWERS, _DRAWS = 200, 4, 20
+_VERDICTS, _REVIEWERS, _DRAWS = 200, 4, 100
 _SHARE_OF_FLAGS = 0.8
 # None of their posts trained the network. The first two are English.
 _SOURCES = ("tweeteval", "tweeteval-hate", "smp2020", "weibo2018")
