@@ -8,6 +8,7 @@ import pytest
 
 from jointedi_agents.review import grouping
 from jointedi_core.feedback.records import Erasure
+from jointedi_core.retraction import Retraction
 from tests.desk import numbers
 from tests.doubles import flag_of, verdict
 
@@ -198,6 +199,22 @@ def test_the_overview_counts_decisions_and_not_repeats(office, ana):
     assert (shown["precision"], shown["rising"]) == ([["weed", 1, 1]], [["weed", 6, 0]])
     assert shown["totals"] == {"flags": 9, "decisions": 2, "waiting": 7}
     assert shown["areas"] == [["death", 7, pytest.approx(time.time() - 86_400, abs=600)]]
+
+
+def test_the_hourly_counts_follow_deletes_erasures_and_expiry(office, ana):
+    for n, age in enumerate([0, 0, 0, 3000, 20_000]):
+        office.post(str(n), UNLIKE[0], age=age)
+    office.desk.flags.add([(Retraction(post_id="0", reason="deleted", revision=2), time.time())])
+    office.store.add([Erasure(post_id="1", erased_at=0)])
+
+    def counted():
+        return [ana("overview", hours=hours)["totals"]["flags"] for hours in (2, 23, 24)]
+
+    assert counted() == [3, 4, 4]
+    office.desk.flags.forget_before(time.time() - 10_000)
+    assert counted() == [3, 3, 3]
+    office.desk.flags.forget_before(time.time() + 1)
+    assert office.store.database.query("SELECT * FROM hourly_flags") == []
 
 
 def test_an_odd_flag_does_not_block_the_queue(office, ana):

@@ -13,7 +13,7 @@ from jointedi_agents.review.rules import Rule
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.store import FeedbackStore
 
-DESK_FORMAT = 4
+DESK_FORMAT = 5
 _MIGRATIONS = Path(__file__).with_name("migrations")
 
 

@@ -5,23 +5,24 @@ import time
 from collections import Counter
 from typing import Any
 
-from jointedi_agents.review.precision import precision_report
+from jointedi_agents.review.precision import DECISION, precision_report
 from jointedi_agents.review.time_to_decision import time_to_decision
 from jointedi_core.feedback.database import Database
 
 _BARS = 24
 _FEWEST_TO_RISE = 3
-# One key press on a wave is one decision. So are one reviewer's verdicts on one wording, where a tool names none.
-_DECISION = "coalesce(decision_id, reviewer || hex(wording))"
+_HOUR = 3600
 
 
 def overview(database: Database, hours: int) -> dict[str, Any]:
-    """It reads every flag of two periods, so give it a connection that the queue does not use."""
-    span = hours * 3600
+    """It reads every verdict, so give it a connection that the queue does not use."""
+    span = hours * _HOUR
     step = span / _BARS
     start = math.ceil(time.time() / step) * step - span
+    # Only bars that cut an hour need each flag's own time.
+    table = "(SELECT *, 1 AS flags FROM counted_flags)" if step % _HOUR else "hourly_flags"
     counts = database.query(
-        """SELECT CAST((seen_at - ?1) / ?2 AS INTEGER) AS bar, category, count(*) FROM counted_flags
+        f"""SELECT CAST((seen_at - ?1) / ?2 AS INTEGER) AS bar, category, sum(flags) FROM {table}
         WHERE seen_at >= ?1 GROUP BY bar, category HAVING bar < ?3""",
         *(start, step, _BARS),
     )
@@ -32,7 +33,7 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
         """SELECT area, sum(waiting), min((SELECT min(since) FROM queue WHERE lane = lanes.lane)) AS oldest
         FROM lanes WHERE waiting GROUP BY area ORDER BY oldest"""
     )
-    sql = f"SELECT count(DISTINCT {_DECISION}) FROM verdicts WHERE reviewed_at >= ? AND verdict != 'withdrawn'"
+    sql = f"SELECT count(DISTINCT {DECISION}) FROM verdicts WHERE reviewed_at >= ? AND verdict != 'withdrawn'"
     return {
         "chart": {"start": start, "step": step, "bars": _BARS, "counts": counts},
         "totals": {
@@ -43,26 +44,16 @@ def overview(database: Database, hours: int) -> dict[str, Any]:
         "categories": categories.most_common(),
         "areas": areas,
         "time_to_decision": time_to_decision(database, start),
-        "rising": _rising(database, start, span),
-        "precision": _precision(database),
-        **precision_report(database, _DECISION),
+        "rising": _rising(database, table, start, span),
+        **precision_report(database),
     }
 
 
-def _rising(database: Database, start: float, span: float) -> list[Any]:
+def _rising(database: Database, table: str, start: float, span: float) -> list[Any]:
     terms = database.query(
-        """SELECT term, sum(seen_at >= ?1) AS now, sum(seen_at < ?1) AS before FROM counted_flags
+        f"""SELECT term, sum(flags * (seen_at >= ?1)) AS now, sum(flags * (seen_at < ?1)) AS before FROM {table}
         WHERE seen_at >= ?1 - ?2 GROUP BY term HAVING now >= ?3 AND now > before""",
         *(start, span, _FEWEST_TO_RISE),
     )
     # In standard errors, so that neither a large steady term nor a tiny one leads.
     return sorted(terms, key=lambda row: (row[2] - row[1]) / math.sqrt(row[1] + row[2]))
-
-
-def _precision(database: Database) -> list[Any]:
-    return database.query(
-        f"""SELECT flagged_term, count(DISTINCT iif(verdict = 'euphemistic', {_DECISION}, NULL)) AS confirmed,
-        count(DISTINCT iif(verdict = 'literal', {_DECISION}, NULL)) AS rejected FROM verdicts
-        WHERE flagged_term IS NOT NULL AND verdict IN ('euphemistic', 'literal')
-        GROUP BY flagged_term ORDER BY rejected DESC, confirmed DESC"""
-    )

@@ -8,7 +8,7 @@ import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
 import { age, duration, NO_TERM, termName } from "./words.js";
 
-// It reads every flag of two periods.
+// It reads every verdict.
 const PATIENCE_MS = 60_000;
 const TOTALS = { flags: "flags in this period", decisions: "decisions in this period", waiting: "flags waiting now" };
 
