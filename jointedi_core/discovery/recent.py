@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from jointedi_core.discovery.erased import Erased
 from jointedi_core.feedback.records import Erasure
 from jointedi_core.limits import POST_CHARACTERS, RECENT_BYTES
 from jointedi_core.post import Delete, Edit, Event, Post
@@ -42,12 +43,11 @@ class Recent:
         self._most = most_bytes
         self._posts: dict[str, tuple[Text, ...]] = {}
         self._bytes = 0
-        # When, by post and author; an account has no post. They wait for one pass over all texts, which also
-        # catches a post that was read after its delete, from another partition.
+        # The time of each delete whose post is not held, by post id and sender; an account's has the id "".
+        # They are applied in one pass, which also catches a post that another partition brought after its delete.
         self._deletes: dict[tuple[str, str | None], float] = {}
-        self._erased_posts: set[str] = set()
-        self._erased_authors: dict[str | None, float] = {}
-        # Of the posts, by a hash of their ids.
+        self._erased = Erased()
+        # The share of posts that the sample takes. A hash of a post's id says whether it is among them.
         self.share_kept = 1.0
 
     def take(self, event: Event, when: float) -> None:
@@ -55,7 +55,7 @@ class Recent:
         if isinstance(event, Delete) and not held:
             self._deletes[event.id, event.by] = when
             if len(self._deletes) > _MOST_DELETES_WAITING:
-                self._drop_what_is_gone()
+                self._apply_deletes()
             return
         by = event.by if isinstance(event, Edit | Delete) else None
         if held and by and held[0].author_id not in (None, by):
@@ -74,32 +74,31 @@ class Recent:
 
     def erase(self, erasure: Erasure) -> None:
         """It holds for posts that are taken later too. Any thread may call it."""
-        if erasure.post_id:
-            self._erased_posts.add(erasure.post_id)
-        else:
-            until = max(erasure.erased_at.timestamp(), self._erased_authors.get(erasure.author_id, 0))
-            self._erased_authors[erasure.author_id] = until
+        self._erased.add(erasure)
 
     def expire(self, before: float) -> list[Text]:
-        """Takes out the older ones, and keeps more of those to come if there is now room."""
-        self._drop_what_is_gone()
+        """Takes out and returns the older texts, and keeps more of those to come if there is now room."""
+        self._apply_deletes()
         expired = self._remove_where(lambda text: text.posted_at < before)
         if self._bytes < self._most * _THINNING**2:
             self.share_kept = min(1, self.share_kept / _THINNING)
-        return expired
+        return [text for text in expired if not self._is_erased(text)]
 
     def texts(self) -> Iterator[Text]:
-        self._drop_what_is_gone()
+        self._apply_deletes()
+        self._remove_where(self._is_erased)
         return (text for texts in self._posts.values() for text in texts)
 
-    def _drop_what_is_gone(self) -> None:
-        self._remove_where(self._is_gone)
+    def _apply_deletes(self) -> None:
+        self._remove_where(self._is_deleted)
         self._deletes.clear()
 
-    def _is_gone(self, text: Text) -> bool:
+    def _is_deleted(self, text: Text) -> bool:
         names = (text.post_id, None), (text.post_id, text.author_id), ("", text.author_id)
-        until = max(self._erased_authors.get(text.author_id, -1), *(self._deletes.get(name, -1) for name in names))
-        return text.posted_at <= until or text.post_id in self._erased_posts
+        return text.posted_at <= max(self._deletes.get(name, -1) for name in names)
+
+    def _is_erased(self, text: Text) -> bool:
+        return self._erased.covers(text.post_id, text.author_id, text.posted_at)
 
     def _remove_where(self, is_meant: Callable[[Text], bool]) -> list[Text]:
         meant = [post_id for post_id, texts in self._posts.items() if is_meant(texts[0])]
