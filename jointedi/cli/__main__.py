@@ -11,7 +11,7 @@ def main() -> None:
     try:
         run_command()
     finally:
-        # It would go through every object once more on the way out. torch's extensions complain if it does not.
+        # Spares the collector's last pass over every object, which torch's extensions alone need.
         if "torch" not in sys.modules:
             gc.freeze()
 

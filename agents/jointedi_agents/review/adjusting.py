@@ -28,7 +28,7 @@ def keep_adjusting(store: Path, judging: JudgingSettings) -> None:
                 return
             pause = _LOOK_SECONDS if _refit_if_due(adjuster) else _REST_AFTER_FAILURE_SECONDS
 
-    # A daemon that is in the model when Python ends would abort the process.
+    # Python waits for it at exit. A daemon thread that was then running the model would abort the process.
     Thread(target=follow, daemon=False).start()
 
 

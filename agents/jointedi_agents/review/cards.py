@@ -64,18 +64,13 @@ def case_card(database: Database, case_id: int, flags: Mapping[int, Flag]) -> di
 
 
 def post_card(flags: Mapping[int, Flag], whole: Post | None = None) -> dict[str, Any]:
-    """The flags are of one post. Without the whole of it, it shows what they quote."""
+    """The flags are of one post. Those that `whole` does not bear out are shown in the words that they quote."""
     first = next(iter(flags.values()))
     in_order = sorted(flags.items(), key=lambda each: (each[1].field != "title", each[1].field, each[1].start))
     quoted = [flag for _, flag in in_order if not (whole and flag.is_quoted_from(whole))]
+    marked = [flag for _, flag in in_order if flag not in quoted]
     fields = [
-        _passage(
-            first.post_id,
-            field,
-            0,
-            text,
-            [(f.start, f.end) for _, f in in_order if f.field == field and f not in quoted],
-        )
+        _passage(first.post_id, field, 0, text, [(flag.start, flag.end) for flag in marked if flag.field == field])
         for field, text in (whole.texts.items() if whole else ())
     ]
     return {

@@ -122,7 +122,7 @@ class Decisions:
         return self._once(request, verdicts, occasion=occasion)
 
     def abandon(self, _: Moderator, request: Change) -> dict[str, int | None]:
-        """For a request that got no answer. Unless it was saved, this raises Refused, and it never will be."""
+        """Settles a request that got no answer. If it was not saved, this bars it for good, and raises Refused."""
         sql = "INSERT OR IGNORE INTO decisions VALUES (?, NULL, NULL, ?, 0, NULL)"
         self._database.query(sql, request.id, time.time())
         return {"recorded": self._recorded(request)}

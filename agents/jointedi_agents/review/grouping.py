@@ -12,7 +12,8 @@ from jointedi_core.flag import Flag
 from jointedi_core.intents import HARMFUL_INTENTS, RISK_AREAS
 from jointedi_core.limits import CASE_FLAGS, CASE_POSTS
 
-# Two posts of a wave nearly always share a pair of words beside the term, or one of their lowest few hashes.
+# A case is filed under hashes of some pairs of words: those beside the term, and this many with the lowest hashes.
+# Two posts of a wave nearly always share one of them.
 _LOWEST_PAIRS = 3
 _CASES_A_KEY = 4
 _RUN_GAP_SECONDS = 3600
@@ -24,8 +25,9 @@ class _Traits(NamedTuple):
     author: int | None
     # None where the post may join no wave.
     words: list[str] | None
+    # Under which like posts look for its case.
     keys: list[int]
-    # Only cases that have become waves have it, so single posts that use the term cannot crowd them out.
+    # One more key, for the term alone. Only waves are filed under it, so single posts cannot crowd them out.
     wave_key: int
 
     @classmethod

@@ -12,8 +12,7 @@ from jointedi_agents.kafka.sending import send_confirmed
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.kafka.topics import existing_topics, partitions_of, require_topic
 from jointedi_agents.review.desk import Desk
-from jointedi_agents.review.outbox import Outbox
-from jointedi_agents.review.post_decisions import PostDecisions
+from jointedi_agents.review.outbox import Unsent
 from jointedi_agents.service.logs import log
 from jointedi_agents.service.retrying import keep_running
 from jointedi_core.errors import JointEDIError
@@ -94,7 +93,7 @@ class KafkaLink:
                     consumer.commit()
                 self._polled_at = time.monotonic()
 
-    def _send_out(self, outbox: Outbox | PostDecisions, topic: str) -> None:
+    def _send_out(self, outbox: Unsent[Any], topic: str) -> None:
         with producer_client(self._kafka, patience_seconds=20) as producer:
 
             def publish(records: Sequence[Feedback | PostDecision]) -> None:

@@ -116,7 +116,7 @@ class LexiconFile:
         return self._loaded[1]
 
     def as_if_accepted(self, cells: dict[str, str]) -> Lexicon:
-        """That term's entries alone."""
+        """A lexicon of that term's entries alone, as they would be once the row is accepted."""
         live, packaged = self.current(), Lexicon.packaged()
         try:
             given = parse_cells(cells)
@@ -196,9 +196,8 @@ class LexiconFile:
                 sheet = _Sheet(content.decode(encoding), path.name)
                 wanted = edit(sheet, _senses(before, term), lambda tried: _senses(drafted(str(tried)), term))
                 after = drafted(str(sheet))
-                if set(after.entries) != set(before.entries).difference(_senses(before, term).values()).union(
-                    wanted.values()
-                ):
+                of_other_terms = set(before.entries).difference(_senses(before, term).values())
+                if set(after.entries) != of_other_terms.union(wanted.values()):
                     raise Refused(f"{path.name} cannot take that change from here; edit the file itself")
                 shutil.copymode(path, draft)
                 self._loaded = draft.read_bytes(), after

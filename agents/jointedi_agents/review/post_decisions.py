@@ -1,13 +1,13 @@
 """What is to be done about each post, as records that follow its verdicts."""
 
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import compress
 from typing import Any, NamedTuple
 
 import orjson
 
+from jointedi_agents.review.outbox import Unsent
 from jointedi_agents.review.refusals import Refused
 from jointedi_agents.review.rules import Rule
 from jointedi_core.feedback.database import Database, key_of
@@ -28,7 +28,9 @@ _NEED_A_RULE = ("remove", "restrict")
 _OF_A_RULE = {"rule", "ground", "reference", "explanation"}
 _OF_A_POST = ("author_id", "platform_ids", "url", "created_at", "language")
 _OF_THE_WAIT = {"area", "urgency", "flagged_at", "first_decided_at"}
-_AT_ONCE = 1000
+_WAITING = """SELECT number, record, made_at AS queued_at FROM post_decisions INDEXED BY post_decisions_unsent
+    WHERE NOT sent"""
+_CONFIRM = "UPDATE post_decisions SET sent = 1 WHERE NOT sent AND number <= ?"
 
 
 class Occasion(NamedTuple):
@@ -41,11 +43,11 @@ class Occasion(NamedTuple):
     rule: str | None = None
 
 
-class PostDecisions:
+class PostDecisions(Unsent[PostDecision]):
     """Every call blocks on the disk."""
 
     def __init__(self, database: Database, rules: Sequence[Rule] = ()) -> None:
-        self._database = database
+        super().__init__(database, PostDecision, waiting=_WAITING, confirm=_CONFIRM)
         self.rules = {rule.rule: rule for rule in rules}
 
     def follow(self, post_ids: Iterable[str], occasion: Occasion) -> None:
@@ -61,20 +63,6 @@ class PostDecisions:
                     SELECT NULL, serial, post_id, ?, 0, ? FROM history WHERE post_id = ? LIMIT 1""",
                     *(now.timestamp(), decision.model_dump_json(), post_id),
                 )
-
-    def send_some(self, publish: Callable[[list[PostDecision]], object]) -> bool:
-        """As `Outbox.send_some`."""
-        sql = "SELECT number, record FROM post_decisions WHERE NOT sent ORDER BY number LIMIT ?"
-        if rows := self._database.query(sql, _AT_ONCE):
-            publish([PostDecision.model_validate_json(record) for _, record in rows])
-            self._database.query("UPDATE post_decisions SET sent = 1 WHERE NOT sent AND number <= ?", rows[-1][0])
-        return bool(rows)
-
-    def backlog(self) -> tuple[int, float]:
-        """How many wait for Kafka, and for how many seconds the oldest has."""
-        sql = "SELECT count(*), min(made_at) FROM post_decisions INDEXED BY post_decisions_unsent WHERE NOT sent"
-        ((count, oldest),) = self._database.query(sql)
-        return count, time.time() - oldest if count else 0
 
     def _next_of(self, post_id: str, occasion: Occasion, now: datetime) -> PostDecision | None:
         sql = "SELECT record FROM post_decisions WHERE post_id = ? ORDER BY number DESC"
@@ -110,8 +98,9 @@ class PostDecisions:
     def _action_for(
         self, post_id: str, occasion: Occasion, precedents: Sequence[PostDecision]
     ) -> tuple[Action, list[Feedback]]:
-        """The one just named, or else the first precedent that a verdict still bears out; with the verdicts that do.
+        """The post's action, and the verdicts that bear it out.
 
+        It is the one just named, or else that of the first precedent which a standing verdict still names.
         An action from a file or another tool is only a note: it orders nothing, and upholds nothing.
         """
         # The plus keeps SQLite from going through all of a wave's verdicts for each of its posts.
@@ -160,7 +149,8 @@ class PostDecisions:
 
 
 def _undone_last(records: Sequence[PostDecision], occasion: Occasion) -> list[PostDecision]:
-    """So that an undo brings back the action and the rule from before. Its record has the undone `decision_id`."""
+    """Those of undone decisions come last, so that an undo brings back the action and the rule from before."""
+    # The record of an undo carries the `decision_id` that it undid.
     undone = {each.decision_id for each in records if each.change == "undone"}
     if occasion.change == "undone":
         undone.add(occasion.decision_id)

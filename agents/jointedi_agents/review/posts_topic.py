@@ -19,7 +19,7 @@ from jointedi_core.post import Post
 # A hung broker holds each reader's thread, and decisions need threads too.
 READERS_AT_ONCE = 8
 _RECENT_CHARACTERS = 10_000_000
-# Or each would wait for the records after it.
+# So that fetching one record does not wait for, or bring, the records after it.
 _ONE_RECORD_AT_A_TIME = {"fetch_max_wait_ms": 0, "max_partition_fetch_bytes": 4096}
 _NOT_ANSWERING = "Kafka does not answer, so the post cannot be read now"
 

@@ -68,7 +68,7 @@ class Proposals:
         return next((each for each in self._findings.read().words if each.term == term), None)
 
     def log(self) -> list[tuple[float, str, str, str]]:
-        """As the rows of `lexicon_changes`."""
+        """Each dismissal, and each undoing of one: when, by whom, which of the two, and the term."""
         held = {key: proposal["term"] for key, proposal in self._all()}
         return [
             (each.made_at, each.lead, "dismissed" if each.is_dismissed else "undid dismissal", term)
@@ -77,7 +77,7 @@ class Proposals:
         ]
 
     def set_dismissed(self, who: Moderator, term: Term, is_dismissed: bool) -> None:
-        """The watch may propose a word that a moderator has too. A term with no category is then the watch's."""
+        """It means the proposal of that term and category if there is one, and otherwise the watch's of that term."""
         proposals = dict(self._all())
         key = next((key for key in (_key(term.term, term.category), _key(term.term)) if key in proposals), None)
         if not key:

@@ -109,7 +109,7 @@ class Queue:
         return rows[0] if rows else (None, 0)
 
     def _counts(self, seat: bytes, filters: Filters) -> dict[str, int]:
-        """Of flags under the filters, and of those of people at risk."""
+        """How many flags wait for this seat, and how many others hold. People at risk wait whatever the filters."""
         waiting = self._database.value(f"SELECT total(waiting) FROM lanes WHERE {_LANES_ASKED_FOR}", *_values(filters))
         with_others = self._database.value(
             f"""SELECT total(flags) FROM holds CROSS JOIN queue USING (case_id) CROSS JOIN lanes USING (lane)

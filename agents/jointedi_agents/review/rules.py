@@ -29,6 +29,7 @@ class Rule(BaseModel):
 
 
 def read_rules(path: Path) -> list[Rule]:
+    """Raises JointEDIError, with the line of the first mistake."""
     rules: dict[str, Rule] = {}
     with open_text(path) as file:
         for row in read_table(file, ["rule"], str(path)):

@@ -34,7 +34,7 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.store import open_store
 from jointedi_core.settings import MappingSettings, StoreSettings
 
-_TIDY_EVERY_SECONDS = 10
+_UPKEEP_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def run_review(settings: DeskSettings, on_ready: Callable[[str], object]) -> Non
             desk.tidy(page.keep_days)
             report_waiting(desk)
             HEALTH.beat()
-            time.sleep(_TIDY_EVERY_SECONDS)
+            time.sleep(_UPKEEP_SECONDS)
 
     keep_running(tidy)
     if not settings.is_demo:
@@ -105,4 +105,4 @@ def _report_proposals(terms: Terms) -> None:
         with suppress(JointEDIError):
             for strength, count in terms.proposals.counts().items():
                 PROPOSED_TERMS.labels(strength).set(count)
-        time.sleep(_TIDY_EVERY_SECONDS)
+        time.sleep(_UPKEEP_SECONDS)

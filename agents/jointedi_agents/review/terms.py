@@ -117,7 +117,7 @@ class Terms:
         self._note(who, "accepted", term)
 
     def adopt(self, who: Moderator, term: Acceptance) -> dict[str, Any]:
-        """Tries, accepts and backfills. It stops after a trial in which no use is flagged."""
+        """Tries, accepts and backfills. It stops if the trial finds uses, and flags none of them."""
         trial = self.try_out(term)
         if accepted := not trial["uses"] or any(use["flagged"] for use in trial["uses"]):
             self.accept(who, term)

@@ -58,10 +58,11 @@ def demo(
         totals = f"{stream.sent:,} records in, {categories.total():,} flags out, {stream.dead:,} dead letters."
         console.print(f"\n{totals}", style="bold")
         console.print(", ".join(f"{category} {count}" for category, count in categories.most_common()))
-        if options.review and file == SAMPLE_POSTS:
+        if file == SAMPLE_POSTS:
             console.print("\nTwelve more posts use a word that the lexicon lacks. The watch proposes:", style="bold")
+            where = "See it under Terms." if options.review else "`jointedi demo --review` shows it at the desk."
             for word in stream.watch_a_new_word():
-                console.print(f"{word.term} ({word.category}), used by {word.authors} authors. See it under Terms.")
+                console.print(f"{word.term} ({word.category}), used by {word.authors} authors. {where}")
         if options.review:
             stream.review(ReviewSettings(port=options.port, review_token=token.review_token), lexicon, _open_page)
     source.finish()

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -69,8 +70,7 @@ def discover(
         recent = Recent()
         events: Timed
         if options.baseline:
-            # `since` is 0, so the file's posts are recent and the baseline's are older.
-            events = (each for source, when in zip(sources, (0, -1), strict=True) for each in _events(source, when))
+            events = chain(_events(sources[0], when=since), _events(sources[1], when=since - 1))
         elif sources:
             events = _events(sources[0])
         else:
@@ -88,7 +88,7 @@ def discover(
 
 
 def _events(source: PostSource, when: float | None = None) -> Timed:
-    """At that time, or else at their own. A delete has none, and counts as later than every post."""
+    """All at `when`, if it is given. Otherwise a post has its own time, and a delete comes after every post."""
     for record, reading in source.readable():
         for event in reading.events:
             if when is not None or not isinstance(event, Post):

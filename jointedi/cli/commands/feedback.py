@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from jointedi_core.feedback.store import FeedbackStore
 
 _AT_ONCE = 5_000
+_TELL_OTHER_STORES = "Give --broker too, so that any other store hears of it."
 
 
 class ExportSettings(Settings):
@@ -120,10 +121,11 @@ def erase(
     if not settings.store_path.exists():
         # To erase from a new, empty store would seem to succeed.
         if settings.feedback_store or not (kafka.is_given or ledgers.ledger_paths):
-            raise _no_store(settings)
+            raise no_store(settings)
         _publish([erasure], kafka, topics)
         being_read = _erase_from_ledgers([cast("Erasure", erasure)], ledgers)
-        print(f"There is no store at {settings.store_path}. Those that read the topic will erase it.")
+        others = "Those that read the topic will erase it." if kafka.is_given else _TELL_OTHER_STORES
+        print(f"There is no store at {settings.store_path}. {others}")
         _tell_of_old_pages(being_read)
         return
     store = open_store(settings)
@@ -142,7 +144,7 @@ def erase(
     else:
         print(f"{settings.store_path} held nothing under that id, and will keep out what arrives late.")
     if not kafka.is_given:
-        print("Give --broker too, so that any other store hears of it.")
+        print(_TELL_OTHER_STORES)
     _tell_of_old_pages(being_read)
 
 
@@ -171,7 +173,7 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
     from jointedi_core.feedback.store import open_store
 
     if settings.feedback_store and not settings.feedback_store.exists() and not kafka.is_given:
-        raise _no_store(settings)
+        raise no_store(settings)
     _tell_if_new(settings)
     store = open_store(settings)
     if kafka.is_given:
@@ -182,12 +184,12 @@ def current_store(settings: StoreSettings, kafka: KafkaSettings, topics: TopicSe
     return store
 
 
-def _no_store(settings: StoreSettings) -> UsageError:
+def no_store(settings: StoreSettings) -> UsageError:
     return UsageError(f"There is no store at {settings.store_path}; check --feedback-store and --state-dir.")
 
 
 def _tell_if_new(settings: StoreSettings) -> None:
-    """The name may be a slip."""
+    """Its path may have been mistyped."""
     if not settings.store_path.exists():
         complain(f"There was no store at {settings.store_path}, so this is a new one.")
 

@@ -110,12 +110,12 @@ def try_term(
         raise UsageError(f"{mistake}; see --meaning and --category.") from None
     detector = Detector(scorer_for_a_file(model), lexicon, policy)
     source = PostSource(file, mapping, encoding)
-    write = explanation_writer(options.chosen)
+    write, adjustment = explanation_writer(options.chosen), chosen_adjustment(model)
     posts = matches = flags = 0
     read = (post for _, reading in source.readable() for post in reading.posts)
     for batch in batched(read, lambda post: post.characters, file):
         posts += len(batch)
-        for explanation in explain(detector, batch, chosen_adjustment(model)):
+        for explanation in explain(detector, batch, adjustment):
             if explanation.score is not None and explanation.term != NO_TERM:
                 matches, flags = matches + 1, flags + explanation.flagged
                 write(explanation)

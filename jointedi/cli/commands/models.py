@@ -117,7 +117,7 @@ def adjust(
 ) -> None:
     """Fit each term's score to the verdicts now, as a running desk does by itself."""
     from jointedi.cli.adjustment_output import ON_HOLD, print_refit
-    from jointedi.cli.commands.feedback import current_store
+    from jointedi.cli.commands.feedback import current_store, no_store
     from jointedi_core.adjusting.adjuster import Adjuster, model_in_service
     from jointedi_core.adjusting.adjustment import Adjustment
     from jointedi_core.adjusting.versions import Adjustments
@@ -136,7 +136,7 @@ def adjust(
     # A new, empty store would take every offset out of service.
     if not (store.store_path.exists() or kafka.is_given):
         if not resume:
-            raise UsageError(f"There is no store at {store.store_path}; check --feedback-store and --state-dir.")
+            raise no_store(store)
         print("The hold has ended. The desk goes on adjusting.")
         return
     database = current_store(store, kafka, topics).database

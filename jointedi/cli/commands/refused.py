@@ -50,7 +50,7 @@ def _ledger(settings: LedgerSettings) -> "NoticeLedger":
 
 
 def _decision_ledgers(settings: LedgerSettings) -> "list[DecisionLedger]":
-    """Its one, or none if this forwarder has never been given decisions to send."""
+    """Empty if this forwarder has never been given decisions to send."""
     from jointedi_agents.forward.decisions.ledger import DecisionLedger
 
     return [DecisionLedger(settings.decision_ledger_path)] if settings.decision_ledger_path.exists() else []

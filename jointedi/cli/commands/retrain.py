@@ -1,6 +1,4 @@
 import os
-import signal
-import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
@@ -9,6 +7,7 @@ import typer
 from pydantic import Field
 
 from jointedi.cli.commands.feedback import current_store
+from jointedi.cli.stopping import exit_on_sigterm
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.service.settings import MetricsSettings
 from jointedi_core.errors import JointEDIError
@@ -88,8 +87,7 @@ def _watch(is_due: Callable[[], bool], run: Callable[[], "Report"]) -> NoReturn:
     from jointedi_agents.service.metrics import RETRAININGS
     from jointedi_agents.service.probes import HEALTH
 
-    # The first process of a container has no default for this signal.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    exit_on_sigterm()
     results = {result: RETRAININGS.labels(result) for result in ("passed", "refused", "failed")}
     HEALTH.started = True
     log.info("Watching for verdicts")

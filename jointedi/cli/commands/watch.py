@@ -1,6 +1,4 @@
-import signal
-import sys
-
+from jointedi.cli.stopping import exit_on_sigterm
 from jointedi_agents.judging.remote.settings import RemoteSettings
 from jointedi_agents.kafka.settings import KafkaSettings, TopicSettings
 from jointedi_agents.service.settings import MetricsSettings, RegistrySettings
@@ -28,7 +26,6 @@ def watch(
 
     configure_logs()
     serve_probes(metrics)
-    # The first process of a container has no default for this signal.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    exit_on_sigterm()
     judging = JudgingSettings(lexicon, model=model, remote=remote)
     Watch(settings, kafka, topics, open_reader(mapping, registry), judging).run()
