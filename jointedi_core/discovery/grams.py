@@ -19,10 +19,11 @@ Places = NDArray[np.int64]
 LONGEST_GRAM = 5
 # Punctuation, and the end of a text. No gram crosses it.
 BREAK = 0
+JOINER = "\u200d"
 _LETTER = rf"[^\W_{HAN_RANGE}]"
 _EMOJI_PARTS = "\ufe0f\U0001f3fb-\U0001f3ff"
 _TOKEN = re.compile(
-    rf"{_LETTER}+(?:['’]{_LETTER}+)?|[\U0001f1e6-\U0001f1ff]{{2}}|\S[{_EMOJI_PARTS}]*(?:\u200d[^\w\s][{_EMOJI_PARTS}]*)*"
+    rf"{_LETTER}+(?:['’]{_LETTER}+)?|[\U0001f1e6-\U0001f1ff]{{2}}|\S[{_EMOJI_PARTS}]*(?:{JOINER}[^\w\s][{_EMOJI_PARTS}]*)*"
 )
 _LONGEST_WORD = 40
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -62,7 +63,7 @@ class Tokens:
 
 
 def span_of(text: str, first: int, size: int) -> tuple[int, int]:
-    """Of that many of the text's tokens, in code points."""
+    """Where `size` tokens from the `first` on start and end in the text, in code points."""
     tokens = list(_TOKEN.finditer(_prose(text)))
     return tokens[first].start(), tokens[first + size - 1].end()
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from jointedi_core.categories import CATEGORIES
 from jointedi_core.context import Question
-from jointedi_core.discovery.grams import plain
+from jointedi_core.discovery.grams import JOINER, plain
 from jointedi_core.discovery.past import Past
-from jointedi_core.discovery.proposal import EXAMPLES, Proposal, typical_entry
+from jointedi_core.discovery.proposal import EXAMPLES, Proposal, as_example, typical_entry
 from jointedi_core.discovery.recent import Text
 from jointedi_core.discovery.rising import Rising, Use, find_rising
 from jointedi_core.lexicon.entry import Entry
@@ -19,16 +19,20 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.limits import TERM_CHARACTERS
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 
+# The least score with which the watch proposes a word.
+PROPOSED_SCORE = 0.3
 _SHORTLIST = 500
-# A few uses sort out most of the shortlist. The better part is then asked about more.
-_FIRST_USES, _USES_ASKED = 4, 12
-_FINALISTS_A_ROW = 3
+_FEW_USES, _MANY_USES = 4, 12
+# For each round: the uses of a gram that the model reads, and the grams that go on for each word that is wanted.
+_ROUNDS = (_FEW_USES, 8), (_MANY_USES, 3)
+# Or a common word would be scored on its one or two most coded uses.
+_LEAST_SHARE_SCORED = 0.5
 # A rise that is this surprising halves a score, and a surer one takes less.
 _DOUBTFUL_SURPRISE = 4
 # The model takes an everyday word at face value, so it is also asked with a made-up one in its place.
 _MADE_UP = {"en": "zorbix", "zh": "咕叽"}
 # With this much of the model's belief, the categories that the lexicon gives a term are taken to explain its rise.
-_KNOWN_SENSE = 0.2
+_KNOWN_SENSE = 0.1
 _MEANINGS_ASKED = 60
 _ASKED_AT_ONCE = 256
 
@@ -45,8 +49,7 @@ class NewWord:
     examples: list[Use]
 
     def as_proposal(self) -> Proposal:
-        windows = map(_window, self.examples[:EXAMPLES])
-        examples = tuple(f"{each.before}[{each.term}]{each.after}" for each in windows)
+        examples = tuple(as_example(_window(use)) for use in self.examples[:EXAMPLES])
         evidence = {
             "authors": self.rising.authors,
             "expected uses": round(self.rising.expected, 1),
@@ -60,28 +63,36 @@ def find_new_words(
 ) -> list[NewWord]:
     """The best first, over all categories and both languages. Blocks, and raises ScorerUnavailable."""
     shortlist = [each for each in find_rising(recent, past)[:_SHORTLIST] if 0 < len(_term(each)) <= TERM_CHARACTERS]
-    glances = _ask(scorer, [[_masked(_window(use)) for use in each.uses(_FIRST_USES)] for each in shortlist])
-    promise = [
-        _score(each, [_coded_as(answer, categories) for answer in answers])
-        for each, answers in zip(shortlist, glances, strict=True)
-    ]
-    finalists = [shortlist[place] for place in np.argsort(promise)[::-1][: _FINALISTS_A_ROW * top]]
-    judged = (_judged(each, lexicon, scorer) for each in finalists)
+    for uses, going_on in _ROUNDS:
+        shortlist = _by_promise(shortlist, uses, scorer, categories)[: going_on * top]
+    judged = (_judged(each, lexicon, scorer) for each in shortlist)
     words = [word for word in judged if word and (word.entry.category in categories or not categories)]
     best = sorted(words, key=lambda word: -word.score)[:top]
     return [replace(word, nearest_meaning=_nearest_meaning(word, lexicon, scorer)) for word in best]
 
 
+def _by_promise(grams: Sequence[Rising], uses: int, scorer: Scorer, categories: Collection[str]) -> list[Rising]:
+    """The best first, by that many masked uses of each."""
+    answers = _ask(scorer, [[_masked(_window(use)) for use in gram.uses(uses)] for gram in grams])
+    promise = {
+        gram: _score(gram, [_coded_as(answer, categories) for answer in its])
+        for gram, its in zip(grams, answers, strict=True)
+    }
+    return sorted(grams, key=lambda gram: -promise[gram])
+
+
 def _judged(rising: Rising, lexicon: Lexicon, scorer: Scorer) -> NewWord | None:
     """None for a term of the lexicon that rises in a sense that it has there."""
-    uses, term = rising.uses(_USES_ASKED), _term(rising)
+    uses, term = rising.uses(_MANY_USES), _term(rising)
     windows = list(map(_window, uses))
-    as_typed, masked = _ask(scorer, [windows, list(map(_masked, windows))])
-    scores = [(one.score + other.score) / 2 for one, other in zip(as_typed, masked, strict=True)]
-    answers = [*as_typed, *masked]
+    known = {entry.category for match in lexicon.matcher.find(term) for entry in match.entries}
+    masked = list(map(_masked, windows))
+    # As typed, the model reads a term of the lexicon in its old sense, whatever stands round it.
+    readings = _ask(scorer, [masked] if known else [windows, masked])
+    scores = [fmean(answer.score for answer in of_a_use) for of_a_use in zip(*readings, strict=True)]
+    answers = [answer for reading in readings for answer in reading]
     weights = [answer.score + 1e-4 for answer in answers]
     belief = dict(zip(CATEGORIES, np.average([each.categories for each in answers], 0, weights), strict=True))
-    known = {entry.category for match in lexicon.matcher.find(term) for entry in match.entries}
     # The model cannot name a team's own category, so it cannot tell a new sense from that one.
     if sum(belief.get(category, 1) for category in known) >= _KNOWN_SENSE:
         return None
@@ -95,12 +106,15 @@ def _nearest_meaning(word: NewWord, lexicon: Lexicon, scorer: Scorer) -> str:
     counts = Counter(entry.meaning for entry in lexicon.entries if (entry.language, entry.category) == kind)
     if not (meanings := tuple(meaning for meaning, _ in counts.most_common(_MEANINGS_ASKED))):
         return ""
-    answers = scorer.score([replace(_masked(_window(use)), meanings=meanings) for use in word.examples[:_FIRST_USES]])
+    answers = scorer.score([replace(_masked(_window(use)), meanings=meanings) for use in word.examples[:_FEW_USES]])
     return meanings[int(np.mean([answer.senses for answer in answers], axis=0).argmax())]
 
 
 def _score(rising: Rising, scores: Sequence[float]) -> float:
-    return fmean(scores) * rising.surprise / (rising.surprise + _DOUBTFUL_SURPRISE)
+    """An everyday word keeps its old uses, so only the most coded count: as large a share as the rise explains."""
+    share = max(_LEAST_SHARE_SCORED, rising.excess / rising.count)
+    most_coded = sorted(scores, reverse=True)[: max(1, round(share * len(scores)))]
+    return fmean(most_coded) * rising.surprise / (rising.surprise + _DOUBTFUL_SURPRISE)
 
 
 def _coded_as(answer: Judgement, categories: Collection[str]) -> float:
@@ -117,7 +131,8 @@ def _ask(scorer: Scorer, groups: Sequence[Sequence[Candidate]]) -> list[list[Jud
 def _term(rising: Rising) -> str:
     (use,) = rising.uses(1)
     start, end = use.span
-    return plain(use.of.text[start:end])
+    # Without its joiners, an emoji would show as several.
+    return JOINER.join(map(plain, use.of.text[start:end].split(JOINER)))
 
 
 def _window(use: Use) -> Candidate:

@@ -36,7 +36,7 @@ class Past:
         self.texts *= share_left
 
     def uses(self, grams: Hashes) -> NDArray[np.float32]:
-        """Less what other grams usually add to a cell."""
+        """An estimate for each: its count in the sketch, less what a gram that was never used would have there."""
         return np.maximum(0, self._least(grams) - np.median(self._least(_NEVER_SEEN)))
 
     def _least(self, grams: Hashes) -> NDArray[np.float32]:

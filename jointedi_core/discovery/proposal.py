@@ -10,6 +10,7 @@ from jointedi_core.inputs.tables import as_cell
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.rows import ENTRY_COLUMNS, entry_cells
+from jointedi_core.scorer import Candidate
 
 EXAMPLES = 3
 # What a proposal is asked about, and the meaning that its row starts with.
@@ -47,6 +48,10 @@ class Proposal:
     examples: tuple[str, ...]
     # Further columns, by name.
     evidence: Mapping[str, object] = field(default_factory=dict)
+
+
+def as_example(use: Candidate) -> str:
+    return f"{use.before}[{use.term}]{use.after}"
 
 
 def write_proposals(proposals: Sequence[Proposal], file: TextIO) -> None:

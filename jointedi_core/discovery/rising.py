@@ -1,5 +1,6 @@
 """The grams that many authors use more than before, each whole. No model is asked here."""
 
+import math
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +23,8 @@ _LEAST_SURPRISE = 1.0
 _PRIOR_USES = 0.5
 _MOST_OF_ONE_SIZE = 4_000
 _SHARE_OF_A_PIECE = 0.8
+# A gram is a unit if it holds this share of the uses of each of its tokens. "The zorblat" holds few of those of "the".
+_SHARE_OF_A_UNIT = 0.15
 
 
 class Use(NamedTuple):
@@ -39,14 +42,16 @@ class Use(NamedTuple):
 class Rising:
     tokens: tuple[int, ...]
     texts: Sequence[Text]
-    # Which of them hold it, and at which token. As objects, the uses in one wave of spam would take gigabytes.
+    # Which of `texts` hold it, and at which token. As objects, the uses in one wave of spam would take gigabytes.
     holders: NDArray[np.int32]
     firsts: NDArray[np.int32]
     authors: int
     # The uses that these texts would hold, were the gram as common as before.
     expected: float
-    # The log-likelihood ratio against its being so.
+    # The log-likelihood ratio of a rise against chance.
     surprise: float
+    # How often the texts use the commonest of its tokens.
+    commonest_token: int
 
     def uses(self, most: int | None = None) -> list[Use]:
         """One for each text, in an order that is random, and stays as texts come and go."""
@@ -65,10 +70,18 @@ class Rising:
     def is_steep(self) -> bool:
         return self.count >= _STEEP_RISE * self.expected
 
+    @property
+    def is_unit(self) -> bool:
+        return self.is_steep and self.count >= _SHARE_OF_A_UNIT * self.commonest_token
+
+    def is_explained_by(self, new_uses: float) -> bool:
+        """Whether those are nearly all of its rise, allowing for chance in its usual uses."""
+        return new_uses >= _SHARE_OF_A_PIECE * (self.excess - math.sqrt(self.expected))
+
     def is_piece_of(self, longer: "Rising") -> bool:
         """Nearly all of its rise, or of its uses, is the longer one's."""
         if longer.is_steep:
-            return longer.excess >= _SHARE_OF_A_PIECE * self.excess
+            return self.is_explained_by(longer.excess)
         return longer.count >= _SHARE_OF_A_PIECE * self.count
 
 
@@ -94,14 +107,13 @@ def _pieces(found: dict[tuple[int, ...], Rising]) -> set[tuple[int, ...]]:
     # Two new terms may share a word or a character, which is then a piece of neither alone.
     shared: defaultdict[tuple[int, ...], list[NDArray[np.int32]]] = defaultdict(list)
     for tokens, longer in found.items():
-        is_all_new = longer.is_steep and all((token,) in found for token in tokens)
         for part in filter(found.__contains__, _parts(tokens)):
             if found[part].is_piece_of(longer):
                 pieces.add(part)
-            if is_all_new:
+            if longer.is_unit:
                 shared[part].append(longer.holders)
     counts = {part: len(np.unique(np.concatenate(holders))) for part, holders in shared.items()}
-    return pieces | {part for part, count in counts.items() if count >= _SHARE_OF_A_PIECE * found[part].excess}
+    return pieces | {part for part, count in counts.items() if found[part].is_explained_by(count)}
 
 
 def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
@@ -112,6 +124,8 @@ def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
     for size in range(1, LONGEST_GRAM + 1):
         # A gram is no more common than its beginning, so the rare ones need not be made longer.
         common, counts = _common(grams)
+        if size == 1:
+            token_uses = dict(zip(common.tolist(), counts.tolist(), strict=True))
         is_common = _is_among(grams, common)
         starts, grams = starts[is_common], grams[is_common]
         before = past.uses(common) + _PRIOR_USES
@@ -127,12 +141,14 @@ def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
             if len(kept) >= FEWEST_USES and authors >= FEWEST_AUTHORS and surprise >= _LEAST_SURPRISE:
                 own = tuple(tokens.hashes[places[0] : places[0] + size].tolist())
                 uses = holders[kept].astype(np.int32), within[kept].astype(np.int32)
-                yield Rising(own, texts, *uses, authors, float(before[index] * scale), surprise)
+                expected = float(before[index] * scale)
+                yield Rising(own, texts, *uses, authors, expected, surprise, max(token_uses[token] for token in own))
         starts, grams = tokens.longer(starts, grams, size)
 
 
 def _common(grams: Hashes) -> tuple[Hashes, Places]:
-    """In order, with their counts."""
+    """Those that occur FEWEST_USES times or more, in order, with their counts."""
+    # Such a gram still stands `gap` places further on. This takes less memory than counting them all.
     ordered, gap = np.sort(grams), FEWEST_USES - 1
     common, counts = np.unique(ordered[gap:][ordered[gap:] == ordered[:-gap]], return_counts=True)
     return common, counts + gap
@@ -152,7 +168,7 @@ def _places_of(wanted: Hashes, starts: Places, grams: Hashes) -> list[Places]:
 
 
 def _surprise(now: Any, before: Any, scale: float) -> Any:
-    """Of two counts, or two arrays of them. 0 where the rise is too slight."""
+    """The log-likelihood ratio of a rise, for two counts or two arrays of them. 0 where the rise is too slight."""
     pooled = (now + before) / (1 + scale)
     ratio = now * np.log(now / (pooled * scale)) + before * np.log(before / pooled)
     return np.where(now >= _LEAST_RISE * before * scale, ratio, 0)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import random
+import tracemalloc
 
 import pytest
 
@@ -43,6 +44,7 @@ def found(added, words=ENGLISH, authors=1000, scorer=None, earlier=()):
         ("Zorblat", "zorblat", ENGLISH),
         ("quiet paper cousin", "quiet paper cousin", ENGLISH),
         ("🦑️", "🦑", ENGLISH),
+        ("🧑\u200d🍳", "🧑\u200d🍳", ENGLISH),
         ("嗞噗咕", "嗞噗咕", CHINESE),
         ("🦑", "🦑", CHINESE),
     ],
@@ -54,6 +56,18 @@ def test_a_new_term_is_found_whole_and_alone(typed, term, words):
 def test_two_new_terms_that_share_a_character_are_both_whole():
     added = [*chatter(15, 2, CHINESE, "嗞噗"), *chatter(15, 3, CHINESE, "咕嗞")]
     assert set(found(added, CHINESE)) == {"嗞噗", "咕嗞"}
+
+
+def test_they_are_also_whole_where_their_other_characters_are_too_common_to_rise():
+    usual = [text for character in "噗咕" for text in chatter(45, ord(character), CHINESE, character)]
+    added = [*chatter(15, 2, CHINESE, "嗞噗"), *chatter(15, 3, CHINESE, "咕嗞"), *usual]
+    assert set(found(added, CHINESE, earlier=usual)) == {"嗞噗", "咕嗞"}
+
+
+def test_a_word_is_whole_although_chance_adds_to_the_uses_of_a_piece():
+    earlier = [*chatter(3, 4, CHINESE, "枕"), *chatter(4, 5, CHINESE, "枕头"), *chatter(90, 6, CHINESE, "头")]
+    added = [*chatter(8, 2, CHINESE, "枕"), *chatter(22, 3, CHINESE, "枕头"), *chatter(90, 7, CHINESE, "头")]
+    assert found(added, CHINESE, earlier=earlier) == ["枕头"]
 
 
 def test_an_everyday_word_counts_only_if_it_rises():
@@ -71,6 +85,14 @@ def test_a_few_authors_copies_links_and_names_make_no_trend():
 def test_a_term_of_the_lexicon_is_proposed_only_in_a_new_sense():
     assert found(chatter(15, 2, holding="kush")) == []
     assert found(chatter(15, 2, holding="kush"), scorer=FixedScorer(category="weapon")) == ["kush"]
+
+
+@pytest.mark.parametrize(("term", "is_new"), [("glock", True), ("kush", False)])
+def test_the_model_tells_a_new_sense_by_the_words_round_a_known_term(bundled, term, is_new):
+    (past := Past()).add(sample.EARLIER)
+    texts = [Text(text.replace(sample.NEW_WORD, term), text) for text in sample.RECENT]
+    words = find_new_words(texts, past, Lexicon.packaged(), bundled, 5)
+    assert [word.entry.category for word in words if word.entry.term == term] == ["substances"] * is_new
 
 
 def test_recent_posts_follow_edits_and_deletes_and_are_sampled_past_their_bound():
@@ -96,6 +118,19 @@ def test_a_delete_or_an_erasure_holds_for_a_post_that_is_read_after_it():
     for name, when in {"a": 1, "b": 1, "c": 1, "stranger's": 1, "made anew": 3}.items():
         recent.take(Post(name, {"text": name}, author_id=name), when)
     assert [each.text for each in recent.texts()] == ["stranger's", "made anew"]
+
+
+def test_erasures_take_no_memory_and_keep_a_post_out_of_the_past():
+    recent, erasures = Recent(), [Erasure(post_id=str(number), erased_at=0) for number in range(3000)]
+    tracemalloc.start()
+    for erasure in erasures:
+        recent.erase(erasure)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 50_000
+    for name in ("0", "2999", "kept"):
+        recent.take(Post(name, {"text": name}), 1)
+    assert [each.text for each in recent.expire(2)] == ["kept"]
 
 
 def test_the_watch_keeps_its_past_and_findings_over_a_restart_and_no_text(tmp_path):

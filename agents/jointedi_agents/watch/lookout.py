@@ -9,7 +9,7 @@ import numpy as np
 from jointedi_agents.watch.findings import Finding, Findings, FindingsFile, Place, digest_of, replace_whole
 from jointedi_agents.watch.settings import WatchSettings
 from jointedi_core.discovery.comparing import PAST_SECONDS, sort_into
-from jointedi_core.discovery.new_words import NewWord, find_new_words
+from jointedi_core.discovery.new_words import PROPOSED_SCORE, NewWord, find_new_words
 from jointedi_core.discovery.past import Past
 from jointedi_core.discovery.recent import Recent
 from jointedi_core.discovery.rising import Use
@@ -23,8 +23,7 @@ _DAY = 86_400
 _HALF_LIFE_SECONDS = 14 * _DAY
 # A word stops rising once it is a part of the past, which may be before a lead has looked.
 _KEPT_SECONDS = 14 * _DAY
-_MOST_KEPT = 20
-_LEAST_SCORE = 0.25
+_MOST_OF_A_LOOK, _MOST_KEPT = 20, 40
 _TREND_PARTS = 12
 
 
@@ -42,7 +41,9 @@ class Lookout:
 
     def take(self, events: Iterable[tuple[Event, float]], now: float) -> None:
         """Each with its record's time."""
-        sort_into(self._recent, self._past, ((e, min(when, now)) for e, when in events), now - self._recent_seconds)
+        # A time in the future would keep a post recent until then.
+        timed = ((event, min(when, now)) for event, when in events)
+        sort_into(self._recent, self._past, timed, now - self._recent_seconds)
 
     def erase(self, erasure: Erasure) -> None:
         """It takes effect at the next look. Any thread may call it."""
@@ -53,8 +54,8 @@ class Lookout:
         self._age(now)
         texts = list(self._recent.texts())
         words = {each.term: each for each in self._findings.words if each.seen_at > now - _KEPT_SECONDS}
-        for word in find_new_words(texts, self._past, lexicon, scorer, _MOST_KEPT):
-            if word.score >= _LEAST_SCORE:
+        for word in find_new_words(texts, self._past, lexicon, scorer, _MOST_OF_A_LOOK):
+            if word.score >= PROPOSED_SCORE:
                 words[word.entry.term] = self._finding(word, words.get(word.entry.term), now)
         # Old findings give way, or those that were dismissed would keep out the new.
         kept = sorted(words.values(), key=lambda each: -each.score * 0.5 ** ((now - each.seen_at) / _KEPT_SECONDS))
@@ -63,7 +64,7 @@ class Lookout:
             look_seconds=self._settings.look_seconds,
             recent_texts=len(texts),
             past_texts=round(self._past.texts),
-            words=kept[: 2 * _MOST_KEPT],
+            words=kept[:_MOST_KEPT],
         )
         self._file.write(self._findings)
         return self._findings

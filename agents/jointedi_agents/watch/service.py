@@ -50,7 +50,7 @@ class Watch:
         with consumer_client(kafka, isolation_level="read_committed") as consumer:
             ends = seek_to_time(consumer, partitions_of(consumer, topic), int(self._lookout.counted_until * 1000))
             HEALTH.started = True
-            # So that a watch whose every look fails is noticed too.
+            # The alert counts from here until the first look, so that it fires even if no look ever succeeds.
             WATCH_LOOKED.set_to_current_time()
             log.info("Watch ready")
             look_at = check_at = 0.0
@@ -66,6 +66,7 @@ class Watch:
                     look_at = time.monotonic() + self._settings.look_seconds
 
     def _take(self, records: list[Any]) -> None:
+        # A schema registry may be away.
         events = wait_out(lambda: list(events_of(records, self._reader)), Event(), lambda: False)
         self._lookout.take(events, time.time())
         WATCH_RECORDS.inc(len(records))

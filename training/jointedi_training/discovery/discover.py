@@ -12,7 +12,7 @@ import numpy as np
 
 from jointedi_core.categories import LANGUAGES, Language
 from jointedi_core.context import candidate_at, language_of
-from jointedi_core.discovery.proposal import EXAMPLES, Proposal, typical_entry
+from jointedi_core.discovery.proposal import EXAMPLES, Proposal, as_example, typical_entry
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -25,12 +25,11 @@ from jointedi_core.text.characters import legible
 from jointedi_core.text.patterns import ENTITY, HANDLE, LINK
 from jointedi_training.discovery.neighbours import NeighbourLikeness
 from jointedi_training.discovery.words import Uses, Words
-from jointedi_training.evaluation.judged import in_context
 
 # So that one common term does not speak for its whole category.
 _SEEDS_PER_TERM = 25
 _FEWEST_SEEDS = 10
-# On other hidden terms, 400 held three in five and this many three in four.
+# About three in four unknown terms are among this many words with the likest neighbours.
 _SHORTLIST = 1500
 # One use sorts out most of the shortlist. The better part is then asked about more.
 _USES_ASKED = 6
@@ -137,7 +136,7 @@ def _ranked(shortlist: list[str], template: Entry, answers: _Answers, top: int) 
             replace(template, term=term),
             fmean(scores[term]),
             len(answers.terms[term].starts),
-            tuple(map(in_context, answers.sample(term)[:EXAMPLES])),
+            tuple(map(as_example, answers.sample(term)[:EXAMPLES])),
         )
         for term in ranked
     ]
