@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import time
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -11,11 +12,15 @@ from typing import Self
 from jointedi_core.errors import JointEDIError
 
 LOOPBACK = "127.0.0.1"
+_PORTS_GIVEN: deque[int] = deque(maxlen=100)
 
 
 def free_port() -> int:
+    """None of the last few given, which their takers may not have bound yet."""
     with socket.create_server((LOOPBACK, 0)) as listener:
-        return int(listener.getsockname()[1])
+        port = int(listener.getsockname()[1])
+        _PORTS_GIVEN.append(port := free_port() if port in _PORTS_GIVEN else port)
+    return port
 
 
 def is_listening(port: int) -> bool:
