@@ -1,10 +1,15 @@
+import io
 import os
 import shutil
 import subprocess
+import sys
+from functools import partial
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
+from jointedi.cli.main import main
 from jointedi_bench.cluster import JOINTEDI, Cluster, clean_environment
 from jointedi_bench.drills.apache_kafka import ApacheKafka, kafka_jars
 from jointedi_bench.drills.redis_server import RedisServer
@@ -13,6 +18,8 @@ from jointedi_core.errors import JointEDIError
 from jointedi_core.feedback.database import Database
 from jointedi_core.feedback.store import FeedbackStore
 from jointedi_core.models.loading import load_scorer
+from jointedi_core.models.registry import BUNDLED_MODEL
+from jointedi_core.scorer import Candidate
 
 # The tests' networks are tiny, and run beside other tests, so torch's threads would only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -85,6 +92,21 @@ def bundled():
 
 
 @pytest.fixture(scope="session")
+def bundled_on_torch(bundled):
+    import torch
+
+    from jointedi_core.models.compact import torch_runner
+    from jointedi_core.models.compact.scorer import CompactScorer
+
+    load = partial(torch_runner.TorchRunner.load, device=torch.device("cpu"), window=8)
+    # Warming up with tall batches takes seconds, and serves only a GPU.
+    with patch.object(torch_runner, "_RECORDED_HEIGHTS", (1,)):
+        scorer = CompactScorer.load(BUNDLED_MODEL, bundled.manifest, load)
+        scorer.score([Candidate("", "a", "", "en"), Candidate("", "一", "", "zh")])
+    return scorer
+
+
+@pytest.fixture(scope="session")
 def detector(bundled):
     return Detector(bundled)
 
@@ -131,4 +153,27 @@ def cli(tmp_path):
         options = {"capture_output": True, "encoding": "utf-8", "timeout": 300}
         return subprocess.run(command, input=stdin, cwd=tmp_path, env=environment, **options)
 
+    return run
+
+
+@pytest.fixture
+def cli_in_process(tmp_path, monkeypatch):
+    """As `cli`, without the start of a process. Not for a command that serves, or sets up logs or signals."""
+
+    def run(*arguments, stdin="", **variables):
+        environment = clean_environment(state_dir=tmp_path / "state", **variables)
+        given = {"stdin": stdin.encode(), "stdout": b"", "stderr": b""}
+        streams = {name: io.TextIOWrapper(io.BufferedRandom(io.BytesIO(given[name])), "utf-8") for name in given}
+        with (
+            patch.dict(os.environ, environment, clear=True),
+            patch.multiple(sys, argv=["jointedi", *map(str, arguments)], **streams),
+            pytest.raises(SystemExit) as ended,
+        ):
+            main()
+        for stream in (outputs := [streams["stdout"], streams["stderr"]]):
+            stream.flush()
+        written = (stream.buffer.raw.getvalue().decode() for stream in outputs)
+        return subprocess.CompletedProcess(arguments, ended.value.code or 0, *written)
+
+    monkeypatch.chdir(tmp_path)
     return run

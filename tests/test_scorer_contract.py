@@ -1,10 +1,8 @@
 """What every Scorer promises."""
 
 import shutil
-from functools import partial
 
 import pytest
-import torch
 
 from jointedi_agents.judging.cache.settings import CacheSettings
 from jointedi_agents.judging.remote.client import RemoteScorer
@@ -15,11 +13,8 @@ from jointedi_bench.cluster import JOINTEDI, clean_environment
 from jointedi_bench.drills.redis_server import RedisServer
 from jointedi_bench.process import Process, free_port
 from jointedi_core.categories import CATEGORIES
-from jointedi_core.models.compact.scorer import CompactScorer
-from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
-from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_core.scorer import Candidate
 from jointedi_core.settings import ModelSettings
 
@@ -41,9 +36,7 @@ def scorer(request, bundled, tmp_path_factory):
         case "onnx":
             yield bundled
         case "torch":
-            yield CompactScorer.load(
-                BUNDLED_MODEL, bundled.manifest, partial(TorchRunner.load, device=torch.device("cpu"), window=8)
-            )
+            yield request.getfixturevalue("bundled_on_torch")
         case "seq2seq":
             model = shutil.copytree(request.getfixturevalue("tiny_mbart"), folder / "model")
             Manifest(architecture="seq2seq", parent="tiny", window=64).write(model)

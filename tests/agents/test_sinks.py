@@ -57,7 +57,9 @@ class OspreyTopic:
         return actions
 
 
-@pytest.fixture(params=get_args(SinkName))
+@pytest.fixture(
+    params=[pytest.param(name, marks=[pytest.mark.service] * (name == "osprey")) for name in get_args(SinkName)]
+)
 def receiver(request):
     if request.param == "osprey":
         yield OspreyTopic(request.getfixturevalue("kafka").address)

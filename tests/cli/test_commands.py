@@ -29,24 +29,24 @@ def test_scan_csv_opens_right_in_a_spreadsheet(cli):
     ]
 
 
-def test_a_table_shows_a_post_as_text(cli):
-    output = cli("scan", "--format", "table", stdin=json.dumps({"text": f"\x1b[2J[bold]{DEATH}"})).stdout
+def test_a_table_shows_a_post_as_text(cli_in_process):
+    output = cli_in_process("scan", "--format", "table", stdin=json.dumps({"text": f"\x1b[2J[bold]{DEATH}"})).stdout
     assert ("\x1b" in output, "[bold]" in output, "death" in output) == (False, True, True)
 
 
-def test_scan_filters_and_sorts(cli):
+def test_scan_filters_and_sorts(cli_in_process):
     posts = f"{DEATH}\nthe mayor was caught with weed, the paper reports\nweed for sale, message me\n"
 
     def lines(*options):
-        return [flag["post_id"] for flag in json_lines(cli("scan", *options, stdin=posts).stdout)]
+        return [flag["post_id"] for flag in json_lines(cli_in_process("scan", *options, stdin=posts).stdout)]
 
     assert lines("--sort", "priority") == ["3", "2", "1"]
     assert lines("--area", "Drugs", "--intent", "Mention") == ["2"]
     assert lines("--min-priority", 0.5) == ["3"]
 
 
-def test_scan_explains(cli):
-    output = cli("scan", "--explain", stdin=f"{DEATH}\nthe train was late\nhello\n").stdout
+def test_scan_explains(cli_in_process):
+    output = cli_in_process("scan", "--explain", stdin=f"{DEATH}\nthe train was late\nhello\n").stdout
     assert [(row["flagged"], row["term"]) for row in json_lines(output)] == [
         (True, "pass away"),
         (False, "late"),
@@ -67,28 +67,32 @@ def test_classify_answers_line_for_line(cli):
     assert ("no span" in second["error"], result.returncode) == (True, 3)
 
 
-def test_options_go_before_variables_and_variables_before_the_file(cli, tmp_path):
+def test_options_go_before_variables_and_variables_before_the_file(cli_in_process, tmp_path):
     (tmp_path / "jointedi.toml").write_text('broker = "kafka:9092"\n[threshold]\ndeath = 0.1\n')
 
     def threshold(*options, **variables):
-        return json_lines(cli("scan", *options, stdin=DEATH, **variables).stdout)[0]["threshold"]
+        return json_lines(cli_in_process("scan", *options, stdin=DEATH, **variables).stdout)[0]["threshold"]
 
     assert threshold() == 0.1
     assert threshold(threshold="weapon=0.9, death=0.2") == 0.2
     assert threshold("--threshold", "polite=0.3", threshold="death=0.2") == 0.3
 
 
-def test_lexicon_check_and_try(cli, tmp_path):
+def test_lexicon_check_and_try(cli_in_process, tmp_path):
     (tmp_path / "team.csv").write_text("term,category,meaning\nsky candy,substances,cannabis\nx,weapons,z\nq,death,\n")
-    checked = cli("lexicon", "check", "team.csv")
+    checked = cli_in_process("lexicon", "check", "team.csv")
     assert (checked.returncode, [line.split(", ")[1][:6] for line in checked.stderr.splitlines()]) == (
         1,
         ["line 3", "line 4"],
     )
     posts = f"we rolled a joint of sky candy and smoked it until we were high\n{DEATH}\n"
-    tried = cli("lexicon", "try", "sky candy", "-", "--meaning", "cannabis", "--category", "substances", stdin=posts)
+    tried = cli_in_process(
+        "lexicon", "try", "sky candy", "-", "--meaning", "cannabis", "--category", "substances", stdin=posts
+    )
     assert [(row["text"], row["flagged"]) for row in json_lines(tried.stdout)] == [("sky candy", True)]
-    (row,) = csv.DictReader(io.StringIO(cli("lexicon", "try", "pass away", "-", "--format", "csv", stdin=posts).stdout))
+    (row,) = csv.DictReader(
+        io.StringIO(cli_in_process("lexicon", "try", "pass away", "-", "--format", "csv", stdin=posts).stdout)
+    )
     assert (row["text"], row["flagged"], row["sentence"]) == ("passed away", "True", DEATH)
 
 

@@ -10,6 +10,11 @@ FILES = Path(__file__).parents[1] / "platforms/files"
 YOUTUBE = "--posts-field items --html-field snippet.topLevelComment.snippet.textDisplay"
 
 
+@pytest.fixture
+def cli(cli_in_process):
+    return cli_in_process
+
+
 @pytest.mark.parametrize(
     ("arguments", "id_endings"),
     [

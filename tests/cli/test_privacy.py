@@ -25,9 +25,11 @@ def run_in(home, *command):
     return subprocess.run(command, cwd=home, env=environment, **options).stdout
 
 
-@pytest.mark.parametrize("package", ["core", "cli", "agents", "training", "bench"])
+@pytest.mark.parametrize(
+    "package", ["jointedi", "jointedi_core", "jointedi_agents", "jointedi_training", "jointedi_bench"]
+)
 def test_each_package_switches_telemetry_off_before_any_of_its_modules_runs(tmp_path, package):
-    program = f"import os, jointedi_{package}; print(*map(os.getenv, {SWITCHES}))"
+    program = f"import os, {package}; print(*map(os.getenv, {SWITCHES}))"
     assert run_in(tmp_path, sys.executable, "-c", program) == "1 1\n"
 
 

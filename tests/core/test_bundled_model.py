@@ -1,5 +1,4 @@
 import shutil
-from functools import partial
 
 import numpy as np
 import pytest
@@ -11,8 +10,6 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.encoding import Reserved, TokenEncoder, tokenizer_path, weights_path
 from jointedi_core.models.compact.export import export_onnx
 from jointedi_core.models.compact.network import CompactNetwork
-from jointedi_core.models.compact.scorer import CompactScorer
-from jointedi_core.models.compact.torch_runner import TorchRunner
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.models.manifest import Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, LARGE_MODEL
@@ -70,14 +67,13 @@ def test_a_row_is_the_very_same_in_any_batch(bundled, candidates):
     assert np.array_equal(together, np.concatenate([bundled.use_outputs([candidate]) for candidate in candidates]))
 
 
-def test_torch_loads_the_same_files_and_exports_them_again(bundled, candidates, tmp_path):
+def test_torch_loads_the_same_files_and_exports_them_again(bundled, bundled_on_torch, candidates, tmp_path):
     cpu = torch.device("cpu")
     folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
     for language in LANGUAGES:
         export_onnx(CompactNetwork.load(weights_path(BUNDLED_MODEL, language), cpu), weights_path(folder, language))
     original = bundled.score(candidates)
-    on_torch = CompactScorer.load(BUNDLED_MODEL, bundled.manifest, partial(TorchRunner.load, device=cpu, window=8))
-    for scorer in (on_torch, load_scorer(folder)):
+    for scorer in (bundled_on_torch, load_scorer(folder)):
         agreed = [ours.label == theirs.label for ours, theirs in zip(original, scorer.score(candidates), strict=True)]
         assert np.mean(agreed) >= 0.99
 

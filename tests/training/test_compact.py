@@ -1,6 +1,8 @@
 import random
 from dataclasses import replace
+from itertools import islice
 
+import pytest
 import torch
 
 from jointedi_core.context import candidate_at
@@ -11,6 +13,7 @@ from jointedi_core.models.loading import load_scorer
 from jointedi_training.common_sounds import common_sounds
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.train import train_compact
+from jointedi_training.datasets import corpus
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.spans import LabelledSpan
 from jointedi_training.datasets.splits import Splits, gather
@@ -28,6 +31,7 @@ def toy_examples(count, seed):
         )
 
 
+@pytest.mark.slow
 def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(tmp_path):
     train, test = list(toy_examples(200, 0)), list(toy_examples(30, 1))
     recipe = replace(RECIPES["compact"], epochs=24, batch_size=8, learning_rate=3e-3)
@@ -71,7 +75,13 @@ def test_a_sound_is_common_once_two_posts_hold_it_as_gibberish():
     assert common_sounds(texts, Lexicon.packaged()) == {"hun": ["lv"]}
 
 
-def test_dev_rows_are_never_drawn():
+@pytest.fixture
+def small_corpus(monkeypatch):
+    read_whole = corpus.read_corpus
+    monkeypatch.setattr(corpus, "read_corpus", lambda name: islice(read_whole(name), 0, None, 30))
+
+
+def test_dev_rows_are_never_drawn(small_corpus):
     own = [LabelledSpan(f"weed number {number}", 0, 4, "none") for number in range(50)]
     splits = gather(None, Lexicon.packaged(), own).of_language("en")
     drawn = Mixture(splits, Lexicon.packaged(), "en").draw(random.Random(0))
@@ -79,7 +89,7 @@ def test_dev_rows_are_never_drawn():
     assert not {example.candidate for example in drawn} & {example.candidate for example in splits.dev}
 
 
-def test_only_free_posts_train_and_none_that_nearly_repeats_a_measured_one(tmp_path):
+def test_only_free_posts_train_and_none_that_nearly_repeats_a_measured_one(small_corpus, tmp_path):
     sources = {
         "goemotions": "weed is all over my lawn",
         "tweeteval": "weed killer works",

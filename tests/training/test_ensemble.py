@@ -37,6 +37,7 @@ def test_a_roberta_keeps_its_states_and_its_words(tiny_roberta):
     assert torch.allclose(network.eval().states(ids), original, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_command_trains_an_ensemble_that_eval_and_scan_serve(cli, tmp_path, tiny_roberta):
     data = write_toy_bme(tmp_path / "data")
     backbones = f"{tiny_roberta},{make_tiny_bert(tmp_path / 'bert')}"

@@ -95,6 +95,7 @@ def test_the_gates_sentences_cover_every_category_and_stance():
     assert {stance for span in spans for stance in span.stances} == set(STANCES) - {"reporting_danger"}
 
 
+@pytest.mark.slow
 def test_tuning_learns_an_intent_from_verdicts_and_leaves_the_other_language_alone(store, tmp_path, monkeypatch):
     monkeypatch.setattr(tuning, "_REPLAYED", 100)
     sentences = [f"weed for the raid, {number} gold, whisper me" for number in range(40)]
@@ -133,6 +134,7 @@ def write_tiny_model(folder):
     return folder
 
 
+@pytest.mark.slow
 def test_a_run_promotes_only_what_the_gate_passes(store, tmp_path, monkeypatch):
     """The real training and the real gate, on a tiny model. `make feedback-drill` shows that the bundled one learns."""
     monkeypatch.setattr(tuning, "_REPLAYED", 500)

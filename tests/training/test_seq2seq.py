@@ -68,6 +68,7 @@ def test_the_loss_is_the_weighted_sum_of_its_parts(network, tmp_path):
     assert loss().item() == pytest.approx(0.5 * parts[0] + 0.3 * parts[1] + 0.2 * parts[2])
 
 
+@pytest.mark.slow
 def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_mbart, tmp_path):
     examples = bme_examples(write_toy_bme(tmp_path), ("en",), "train")
     recipe = replace(RECIPES["seq2seq"], epochs=3, learning_rate=1e-3)
@@ -88,6 +89,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tiny_mbart, tmp_path):
         train("broken", 3, examples=examples[1:])
 
 
+@pytest.mark.slow
 def test_it_learns_a_toy_task_and_is_served_like_any_other(cli, tiny_mbart, tmp_path):
     data = write_toy_bme(tmp_path / "data")
     options = ["--backbone", tiny_mbart, "--epochs", 14, "--learning-rate", 0.01, "--batch-size", 8]
