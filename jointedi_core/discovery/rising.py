@@ -25,6 +25,7 @@ _MOST_OF_ONE_SIZE = 4_000
 _SHARE_OF_A_PIECE = 0.8
 # A gram is a unit if it holds this share of the uses of each of its tokens. "The zorblat" holds few of those of "the".
 _SHARE_OF_A_UNIT = 0.15
+_LEAST_COHESION = 10
 
 
 class Use(NamedTuple):
@@ -50,8 +51,10 @@ class Rising:
     expected: float
     # The log-likelihood ratio of a rise against chance.
     surprise: float
-    # How often the texts use the commonest of its tokens.
+    # How often the texts use the commonest of its tokens, within it or not.
     commonest_token: int
+    # The uses that they would hold if their tokens stood in a random order.
+    by_chance: float
 
     def uses(self, most: int | None = None) -> list[Use]:
         """One for each text, in an order that is random, and stays as texts come and go."""
@@ -74,9 +77,19 @@ class Rising:
     def is_unit(self) -> bool:
         return self.is_steep and self.count >= _SHARE_OF_A_UNIT * self.commonest_token
 
+    @property
+    def is_stock_phrase(self) -> bool:
+        """Such as "with me": common words that meet little more often than by chance, and have not risen steeply."""
+        return len(self.tokens) > 1 and not self.is_steep and self.count < _LEAST_COHESION * self.by_chance
+
+    def follows(self, part: "Rising") -> bool:
+        """Whether it rises only because that part does, as "some zorblat" follows "zorblat"."""
+        return part.is_steep and not (self.is_unit and self.excess >= part.excess / 2)
+
     def is_explained_by(self, new_uses: float) -> bool:
-        """Whether those are nearly all of its rise, allowing for chance in its usual uses."""
-        return new_uses >= _SHARE_OF_A_PIECE * (self.excess - math.sqrt(self.expected))
+        """Whether those are nearly all of its rise. Some of a steep one may be chance in its usual uses."""
+        chance = math.sqrt(self.expected) if self.is_steep else 0
+        return new_uses >= _SHARE_OF_A_PIECE * (self.excess - chance)
 
     def is_piece_of(self, longer: "Rising") -> bool:
         """Nearly all of its rise, or of its uses, is the longer one's."""
@@ -93,11 +106,11 @@ def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
     found = {each.tokens: each for each in _all_rising(texts, past)}
     pieces = _pieces(found)
     whole = {tokens: each for tokens, each in found.items() if tokens not in pieces}
-    # "Some zorblat" rises only because "zorblat" does.
     own = (
         each
         for tokens, each in whole.items()
-        if len(tokens) < LONGEST_GRAM and not any(part in whole and whole[part].is_steep for part in _parts(tokens))
+        if len(tokens) < LONGEST_GRAM and not each.is_stock_phrase
+        if not any(part in whole and each.follows(whole[part]) for part in _parts(tokens))
     )
     return sorted(own, key=lambda each: -each.surprise)
 
@@ -142,7 +155,9 @@ def _all_rising(texts: list[Text], past: Past) -> Iterator[Rising]:
                 own = tuple(tokens.hashes[places[0] : places[0] + size].tolist())
                 uses = holders[kept].astype(np.int32), within[kept].astype(np.int32)
                 expected = float(before[index] * scale)
-                yield Rising(own, texts, *uses, authors, expected, surprise, max(token_uses[token] for token in own))
+                of_tokens = [token_uses[token] for token in own]
+                by_chance = math.prod(of_tokens) / len(tokens.hashes) ** (size - 1)
+                yield Rising(own, texts, *uses, authors, expected, surprise, max(of_tokens), by_chance)
         starts, grams = tokens.longer(starts, grams, size)
 
 

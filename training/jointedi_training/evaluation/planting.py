@@ -3,7 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,8 +67,8 @@ def plant(data: Path, lexicon: Lexicon, language: Language, seed: int) -> Planti
     coded = _coded_uses(data, lexicon, language)
     planted: list[Planted] = []
     for kind, (term, category) in zip(_KINDS, chance.sample(sorted(coded), len(_KINDS)), strict=True):
-        while (word := _new_word(kind, language, chance)) in [each.word for each in planted]:
-            pass
+        drawn, taken = iter(partial(_new_word, kind, language, chance), None), {each.word for each in planted}
+        word = next(word for word in drawn if word not in taken and not lexicon.matcher.find(word))
         planted.append(Planted(word, kind, term, category))
         unlearnt, learnt = (chance.sample(spans, len(spans)) for spans in coded[term, category])
         for span in (unlearnt + learnt)[:USES]:
