@@ -24,7 +24,9 @@ _PRIOR_USES = 0.5
 _MOST_OF_ONE_SIZE = 4_000
 _SHARE_OF_A_PIECE = 0.8
 # A gram is a unit if it holds this share of the uses of each of its tokens. "The zorblat" holds few of those of "the".
-_SHARE_OF_A_UNIT = 0.15
+_SHARE_OF_A_UNIT = 0.03
+# Of a gram's rise, what a longer unit must hold to count among the terms that share it, and to be a term beside it.
+_SHARE_OF_A_SHARER, _SHARE_OF_A_RIVAL = 0.2, 0.4
 _LEAST_COHESION = 10
 
 
@@ -84,7 +86,7 @@ class Rising:
 
     def follows(self, part: "Rising") -> bool:
         """Whether it rises only because that part does, as "some zorblat" follows "zorblat"."""
-        return part.is_steep and not (self.is_unit and self.excess >= part.excess / 2)
+        return part.is_steep and not (self.is_unit and self.excess >= _SHARE_OF_A_RIVAL * part.excess)
 
     def is_explained_by(self, new_uses: float) -> bool:
         """Whether those are nearly all of its rise. Some of a steep one may be chance in its usual uses."""
@@ -117,13 +119,13 @@ def find_rising(recent: Iterable[Text], past: Past) -> list[Rising]:
 
 def _pieces(found: dict[tuple[int, ...], Rising]) -> set[tuple[int, ...]]:
     pieces = set()
-    # Two new terms may share a word or a character, which is then a piece of neither alone.
+    # A few new terms may share a word or a character, which is then a piece of neither alone.
     shared: defaultdict[tuple[int, ...], list[NDArray[np.int32]]] = defaultdict(list)
     for tokens, longer in found.items():
         for part in filter(found.__contains__, _parts(tokens)):
             if found[part].is_piece_of(longer):
                 pieces.add(part)
-            if longer.is_unit:
+            if longer.is_unit and longer.excess >= _SHARE_OF_A_SHARER * found[part].excess:
                 shared[part].append(longer.holders)
     counts = {part: len(np.unique(np.concatenate(holders))) for part, holders in shared.items()}
     return pieces | {part for part, count in counts.items() if found[part].is_explained_by(count)}

@@ -13,8 +13,8 @@ from jointedi_training.evaluation.planting import ORDINARY_POSTS, USES, plant
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, Table
 
 _TOP = 20
-# The method is fitted to the seeds up to 12, so only later ones measure it.
-_DEV_SEEDS, _TEST_SEEDS = (0, 1, 2), (13, 14, 15, 16, 17)
+# The method is fitted to the seeds up to 19, so only later ones measure it.
+_DEV_SEEDS, _TEST_SEEDS = (0, 1, 2), (20, 21, 22, 23, 24)
 
 
 def discovery_section(detector: Detector, data: Path, split: Part) -> Section:
