@@ -73,7 +73,7 @@ async function correct(decision, verdicts) {
   form.reset();
   const { verdict: sense, action } = form.elements;
   sense.value = decision.verdict;
-  // The one follows from the other, unless the moderator then says otherwise.
+  // A new sense or action sets the other to fit, and the moderator may then change that.
   sense.onchange = () => sense.value === "literal" && decision.action && (action.value = "left up");
   action.onchange = () => ["removed", "restricted", "reached out"].includes(action.value) && (sense.value = "euphemistic");
   fill(ofPost(verdicts[0].post_id, byId("correct-title")), `Correct ${name}`);

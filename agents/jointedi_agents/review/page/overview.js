@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { drawChart, swatch } from "./chart.js";
 import { button, byId, element, fill, say } from "./dom.js";
-import { drawEvidence } from "./precision.js";
+import { drawPrecision } from "./precision.js";
 import { rememberChoice } from "./remembered.js";
 import { drawTable } from "./table.js";
 import { age, duration, NO_TERM, termName } from "./words.js";
@@ -33,16 +33,7 @@ export async function refreshOverview() {
   const wait = (title, index) => ({ ...text(title, index), show: (row) => duration(row[index]) });
   const urgency = { title: "urgency", of: (row) => row[1].replace("_", " ") };
   drawTable("waits", [text("area", 0), urgency, count("posts", 2), wait("median", 3), wait("90% within", 4)], data.time_to_decision);
-  drawPrecision(data);
-  drawEvidence(data, switchFor);
-}
-
-function drawPrecision({ precision, switched_off }) {
-  const share = ([, right, wrong]) => right / (right + wrong);
-  const columns = [termColumn, count("right", 1), count("wrong", 2)];
-  columns.push({ title: "precision", of: share, show: (row) => `${Math.round(100 * share(row))}%` });
-  if (switched_off) columns.push({ title: "lexicon", show: ([term]) => switchFor(term, switched_off.includes(term)) });
-  drawTable("precision", columns, precision);
+  drawPrecision(data, switchFor);
 }
 
 function switchFor(term, isOff) {

@@ -168,7 +168,7 @@ byId("filters").addEventListener("keydown", (event) => {
   event.preventDefault();
   focusCase();
 });
-// Also of a request that a reload had cut off.
+// An event, since a request that a reload had cut off has no caller left to do this.
 addEventListener("saved", ({ detail: { path, answer } }) => {
   if (path === "decide") forgetTicks();
   if (path !== "undo" || !answer.case) return;

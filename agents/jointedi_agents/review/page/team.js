@@ -30,7 +30,7 @@ function controls({ name, role }) {
   ];
 }
 
-// That ends the lead's own session, and the sign-in box would then cover the only sight of the token.
+// A new token ends the lead's own session. Signing in with it at once keeps the page, and the token, on screen.
 async function replaceOwnToken(account) {
   const issued = await send("team/token", account);
   const session = await send("sign-in", { token: issued.token }).catch(() => ({ secret: issued.token }));

@@ -15,7 +15,7 @@ export const tickedFlags = () => rows().filter(isTicked).map(numberOf);
 
 export const toggleTick = (place) => card.querySelector(`.flag[data-place="${place}"] input`)?.click();
 
-// For when the case is next drawn, such as after a reload. Only those are ticked, or all but those.
+// For when the case is next drawn, such as after a reload. `flags` lists those to tick as `only`, or the others as `allBut`.
 export const rememberTicks = (caseId, flags) => sessionStorage.setItem("ticks", JSON.stringify({ caseId, ...flags }));
 export const forgetTicks = () => sessionStorage.removeItem("ticks");
 
