@@ -12,7 +12,7 @@ from jointedi_core.models.registry import BUNDLED_MODEL
 from jointedi_core.post import Post
 from jointedi_training.datasets.corpus import marked_spans, read_corpus
 
-EVERYDAY = "I painted the white fence on Sunday"
+EVERYDAY = "I painted the kitchen white on Sunday"
 
 
 @pytest.fixture(scope="module")
