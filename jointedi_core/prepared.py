@@ -8,11 +8,12 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from threading import get_ident
 from typing import Any
 
 import orjson
 from platformdirs import user_cache_path
+
+from jointedi_core.whole_files import replacing
 
 _FILES_KEPT = 24
 _CODE = ("text/*.*", "lexicon/*.py", "models/compact/*.py", "categories.py", "context.py", "inputs/tables.py")
@@ -31,9 +32,8 @@ def prepared(name: str, work_out: Callable[[], Any]) -> Any:
     tables = orjson.dumps(work_out())
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        unfinished = path.with_suffix(f".{os.getpid()}-{get_ident()}.part")
-        unfinished.write_bytes(_checksum(tables) + b"\n" + tables)
-        unfinished.replace(path)
+        with replacing(path) as file:
+            file.write(_checksum(tables) + b"\n" + tables)
         for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_FILES_KEPT]:
             old.unlink()
     return orjson.loads(tables)

@@ -1,12 +1,13 @@
 """Every lexicon that went live, whole, so that an old flag can be explained after an edit or an upgrade."""
 
-import os
+import io
 from datetime import UTC, datetime
 from pathlib import Path
 
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.lexicon.rows import write_entries
+from jointedi_core.whole_files import replacing
 
 
 class LexiconHistory:
@@ -17,13 +18,11 @@ class LexiconHistory:
 
     def keep(self, lexicon: Lexicon) -> None:
         path = self._folder / f"{lexicon.version}.csv"
-        unfinished = path.with_suffix(f".{os.getpid()}.part")
         try:
             if not path.exists():
-                self._folder.mkdir(parents=True, exist_ok=True)
-                with unfinished.open("w", encoding="utf-8", newline="") as file:
-                    write_entries(lexicon.entries, file)
-                unfinished.replace(path)
+                write_entries(lexicon.entries, rows := io.StringIO(newline=""))
+                with replacing(path) as file:
+                    file.write(rows.getvalue().encode())
         except OSError as error:
             raise JointEDIError(
                 f"Cannot keep the lexicon in {self._folder} ({error.strerror}); set `state_dir` to a writable folder."

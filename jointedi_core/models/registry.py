@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
+from jointedi_core.whole_files import replacing
 
 BUNDLED = "bundled"
 BUNDLED_MODEL = Path(__file__).with_name(BUNDLED)
@@ -137,15 +138,13 @@ class Registry:
 
 
 def write_whole(path: Path, record: BaseModel) -> None:
-    path.parent.mkdir(exist_ok=True)
-    unfinished = path.with_suffix(".part")
-    unfinished.write_text(record.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    _publish(unfinished, path)
+    with replacing(path) as file:
+        file.write(f"{record.model_dump_json(indent=2)}\n".encode())
 
 
 def _publish(unfinished: Path, path: Path) -> None:
     """On disk first, or a power cut could leave the new name on an empty file."""
-    for written in unfinished.iterdir() if unfinished.is_dir() else [unfinished]:
+    for written in unfinished.iterdir():
         with written.open("ab") as file:
             os.fsync(file.fileno())
     unfinished.replace(path)

@@ -18,6 +18,7 @@ from rich.progress import track
 from jointedi_core.categories import LANGUAGES
 from jointedi_core.errors import JointEDIError
 from jointedi_core.models.torch_support import mixed_precision
+from jointedi_core.whole_files import replacing
 from jointedi_training.datasets.example import Example
 from jointedi_training.progress import Say, console
 from jointedi_training.recipe import Recipe
@@ -155,10 +156,8 @@ def _save(
         "optimizer": optimizer.state_dict(),
         "standing": vars(standing),
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".part")
-    torch.save(state, unfinished)
-    unfinished.replace(path)
+    with replacing(path, only_writer=True) as file:
+        torch.save(state, file)
 
 
 def _resume(path: Path, run: str, network: torch.nn.Module, optimizer: torch.optim.Optimizer) -> _Standing:

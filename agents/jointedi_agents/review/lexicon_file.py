@@ -3,11 +3,10 @@
 import codecs
 import csv
 import io
-import os
-import shutil
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 from typing import Any
 
@@ -21,6 +20,7 @@ from jointedi_core.lexicon.loading import load_lexicon
 from jointedi_core.lexicon.rows import parse_cells
 from jointedi_core.settings import LexiconSettings
 from jointedi_core.text.folding import fold
+from jointedi_core.whole_files import replacing
 
 _LINES_TO_THE_HEADER = 20
 # Of one term, by category.
@@ -181,27 +181,28 @@ class LexiconFile:
         if self.why_fixed or not self._settings.lexicon:
             raise Refused(self.why_fixed)
         path, encoding = self._settings.lexicon.resolve(), self._settings.lexicon_encoding
-        draft = path.with_name(f".{os.getpid()}.{path.name}")
 
         @lru_cache(maxsize=1)
-        def drafted(text: str) -> Lexicon:
+        def drafted(text: str) -> tuple[bytes, Lexicon]:
             lacks_mark = encoding == DEFAULT_ENCODING and not content.startswith(codecs.BOM_UTF8)
-            _write(draft, text.encode("utf-8" if lacks_mark else encoding))
-            return Lexicon.packaged().changed_by(draft, encoding)
+            encoded = text.encode("utf-8" if lacks_mark else encoding)
+            with TemporaryDirectory() as folder:
+                (draft := Path(folder, path.name)).write_bytes(encoded)
+                return encoded, Lexicon.packaged().changed_by(draft, encoding)
 
         with self._lock:
             before = self.current()
             try:
                 content = path.read_bytes()
                 sheet = _Sheet(content.decode(encoding), path.name)
-                wanted = edit(sheet, _senses(before, term), lambda tried: _senses(drafted(str(tried)), term))
-                after = drafted(str(sheet))
+                wanted = edit(sheet, _senses(before, term), lambda tried: _senses(drafted(str(tried))[1], term))
+                changed, after = drafted(str(sheet))
                 of_other_terms = set(before.entries).difference(_senses(before, term).values())
                 if set(after.entries) != of_other_terms.union(wanted.values()):
                     raise Refused(f"{path.name} cannot take that change from here; edit the file itself")
-                shutil.copymode(path, draft)
-                self._loaded = draft.read_bytes(), after
-                draft.replace(path)
+                with replacing(path) as file:
+                    file.write(changed)
+                self._loaded = changed, after
             except LexiconError as error:
                 raise Refused(error.mistakes[0].partition(": ")[2]) from None
             except UnicodeError:
@@ -210,17 +211,7 @@ class LexiconFile:
                 raise Refused(str(mistake)) from None
             except OSError as error:
                 raise Refused(f"{path} cannot be written ({error.strerror}); check its folder's rights") from None
-            finally:
-                if draft.exists():
-                    draft.unlink()
 
 
 def _senses(lexicon: Lexicon, term: str) -> Senses:
     return dict(lexicon.senses.get(fold(term), {}))
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())

@@ -1,6 +1,5 @@
 """What the watch has found, as a file in the state folder. It says where examples are, and holds no post."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from jointedi_core.errors import JointEDIError, first_mistake
 from jointedi_core.feedback.database import key_of
+from jointedi_core.whole_files import replacing
 
 # A sure rise, most of whose uses read as coded.
 STRONG_SCORE = 0.45
@@ -73,14 +73,9 @@ class FindingsFile:
 
 
 def replace_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
-    unfinished = path.with_suffix(".part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with unfinished.open("wb") as file:
+        with replacing(path, only_writer=True) as file:
             write(file)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
     except OSError as error:
         raise JointEDIError(f"Cannot write {path} ({error.strerror}); change --state-dir.") from None
 
