@@ -11,7 +11,9 @@ from threading import Event
 
 import pytest
 
+from jointedi_agents.forward.forwarder import Forwarder
 from jointedi_agents.forward.ledger import NoticeLedger
+from jointedi_agents.forward.settings import ForwardSettings
 from jointedi_agents.forward.sink import DoubtfulFailure, Refused
 from jointedi_agents.kafka.connection import consumer_client
 from jointedi_agents.kafka.feedback import as_messages
@@ -107,6 +109,22 @@ def test_a_flag_that_breaks_the_receiver_is_set_aside_in_the_end(ledger, monkeyp
     sink.failure = lambda notice: DoubtfulFailure("HTTP 500") if notice.flag.post_id == "1" else None
     forward(sink, ledger, [offer(1), offer(2)])
     assert (len(sink.told), ledger.count_refused()) == (1, 1)
+
+
+def test_a_new_flag_does_not_inherit_the_doubt_of_a_withdrawn_one(ledger, monkeypatch):
+    monkeypatch.setattr("jointedi_agents.forward.attempts.DOUBT_SECONDS", 0.1)
+    sink = ListeningSink(takes_withdrawals=False)
+    forwarder = Forwarder(sink, ledger, ForwardSettings(sink="webhook"), Event())
+    edit = Retraction(post_id="1", reason="edited", revision=1)
+    sink.failure = lambda _: forwarder.take([edit]) or DoubtfulFailure("HTTP 500")
+    forwarder.take([offer(1)])
+    forwarder.deliver()
+
+    failures = iter([DoubtfulFailure("HTTP 500")])
+    sink.failure = lambda _: next(failures, None)
+    forwarder.take([replace(offer(1, "more weed for sale"), revision=3)])
+    forwarder.deliver()
+    assert (sink.told, ledger.count_refused()) == ([("raised", "weed")], 0)
 
 
 def test_what_is_due_outlasts_a_stop_and_any_age(ledger):

@@ -30,8 +30,12 @@ class Attempts:
             self._refused.inc()
             log.warning("Set aside; see `jointedi refused list`", **logged, cause=str(refused))
             refusal = f"{refused} {refused.answer}".strip()
-        self.doubted.pop(key, None)
+        self.forget(key)
         return refusal
+
+    def forget(self, key: str) -> None:
+        """Its message is no longer due, so the next one with this key starts its time afresh."""
+        self.doubted.pop(key, None)
 
     def _send_unless_long_doubted(self, key: str, send: Callable[[], None]) -> None:
         try:

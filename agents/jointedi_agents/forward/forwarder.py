@@ -64,6 +64,8 @@ class Forwarder:
         flag, refusal = notice.flag, None
         if notice.kind == "raised" or self._sink.takes_withdrawals:
             refusal = self._attempts.make(flag.post_id, lambda: self._sink.send(notice), flag_id=flag.flag_id)
+        else:
+            self._attempts.forget(flag.post_id)
         if refusal is None:
             self._ledger.mark_delivered(notice)
         else:
