@@ -1,10 +1,8 @@
 """Tables from character to character, filled as characters are met."""
 
 from collections.abc import Callable
-from functools import cached_property
 from mmap import mmap
 from sys import maxunicode
-from typing import Any
 
 _MOST_REMEMBERED = 100_000
 # An array lookup is ten times as quick as str.translate for each character, but is slower to begin.
@@ -28,23 +26,21 @@ class LazyTable(dict[int, str]):
 class OneToOneTable(LazyTable):
     """`convert` must give exactly one character, and never NUL. Threads may share one."""
 
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        super().__init__(convert)
+        # Four bytes a code point, and 0 for one not yet met. Only the few pages in use take memory.
+        self._codes = mmap(-1, 4 * (maxunicode + 1))
+
     def translate(self, text: str) -> str:
         if len(text) < WORTH_AN_ARRAY:
             return text.translate(self)
         # A program that meets only short texts need not load it.
         import numpy as np
 
-        codes = np.frombuffer(text.encode(*_CODE_POINTS), "<u4")
-        converted = self._array.take(codes)
+        table, codes = np.frombuffer(self._codes, "<u4"), np.frombuffer(text.encode(*_CODE_POINTS), "<u4")
+        converted = table.take(codes)
         if not converted.all():
             for code in set(codes[converted == 0].tolist()):
-                self._array[code] = ord(self._convert(chr(code)))
-            converted = self._array.take(codes)
+                table[code] = ord(self._convert(chr(code)))
+            converted = table.take(codes)
         return str(converted.tobytes(), *_CODE_POINTS)
-
-    @cached_property
-    def _array(self) -> Any:
-        """0 for a character not yet met. It is mapped, so that only the few pages in use take memory."""
-        import numpy as np
-
-        return np.frombuffer(mmap(-1, 4 * (maxunicode + 1)), "<u4")
