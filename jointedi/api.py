@@ -7,6 +7,7 @@ from jointedi_core.context import candidate_at
 from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
 from jointedi_core.flag import Flag
+from jointedi_core.inputs.decoding import well_formed
 from jointedi_core.inputs.reader import PostReader
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.loading import load_scorer
@@ -47,7 +48,7 @@ def detect(texts: str | Iterable[str]) -> list[Flag]:
 def _post(place: int, text: str) -> Post:
     if not isinstance(text, str):
         raise TypeError(f"Text {place} is a {type(text).__name__}, where a str is needed")
-    return Post(str(place), {"text": text})
+    return Post(str(place), {"text": well_formed(text)})
 
 
 @cache

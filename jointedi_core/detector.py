@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from jointedi_core.batches import batches_by_size
 from jointedi_core.context import Question, context_bounds, language_of
 from jointedi_core.flag import SAMPLE, Flag
 from jointedi_core.lexicon.lexicon import Lexicon
@@ -18,7 +19,7 @@ from jointedi_core.policy import Decision, Policy
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement, Scorer
-from jointedi_core.sieve import Sifted, Spotted, sift
+from jointedi_core.sieve import BATCH_CHARACTERS, Sifted, Spotted, sift
 from jointedi_core.spreading import spread
 
 _DIGEST_BYTES = 16
@@ -69,8 +70,13 @@ class Detector:
 
     def detect(self, posts: Iterable[Post]) -> list[Flag]:
         """Blocks while the model runs. Raises UnreadableRecord for a post past a limit."""
-        occurrences = [each for found in self.find_all(list(posts)).values() for each in found.occurrences]
+        occurrences = self.occurrences(posts)
         return self.flags(occurrences, self.score(occurrences))
+
+    def occurrences(self, posts: Iterable[Post]) -> list[Occurrence]:
+        """Those of all the posts, in order. A post that has none is not held beyond its batch."""
+        batches = batches_by_size(posts, lambda post: post.characters, BATCH_CHARACTERS)
+        return [each for batch in batches for found in self.find_all(batch).values() for each in found.occurrences]
 
     def find(self, post: Post, most: int = CANDIDATES_PER_POST) -> Found:
         """Its occurrences. Past `most` of them, a part that is spread over its distinct terms."""

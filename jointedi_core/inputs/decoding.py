@@ -47,7 +47,7 @@ def decode_text(value: bytes) -> str:
 def _mended(value: bytes) -> str:
     try:
         # A client that cut an emoji in two may have encoded the half that it kept.
-        return _LONE_SURROGATE.sub("\ufffd", value.decode("utf-8-sig", "surrogatepass"))
+        return well_formed(value.decode("utf-8-sig", "surrogatepass"))
     except UnicodeDecodeError:
         raise UnreadableRecord(
             "it is not UTF-8; send JSON in UTF-8, or set `schema_registry` for Avro or Protobuf"
@@ -91,10 +91,15 @@ def _refusing_faults_in(text: str) -> Iterator[None]:
         raise UnreadableRecord(f"it is not JSON ({error.msg.removesuffix(' at')} at {place})") from None
 
 
-def _checked(value: Any, levels: int) -> Any:
+def well_formed(text: str) -> str:
     """Half a surrogate pair becomes U+FFFD, which keeps every offset."""
+    return _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def _checked(value: Any, levels: int) -> Any:
+    """With every string `well_formed`. Raises UnreadableRecord if it is nested more than `levels` deep."""
     if isinstance(value, str):
-        return _LONE_SURROGATE.sub("\ufffd", value)
+        return well_formed(value)
     if not isinstance(value, dict | list):
         return value
     if not levels:

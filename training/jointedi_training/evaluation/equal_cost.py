@@ -19,7 +19,7 @@ from jointedi_training.evaluation.risk import rated_posts
 from jointedi_training.evaluation.section import LANGUAGE_NAMES, Section, figure_table
 from jointedi_training.evaluation.stream import due_marks
 
-# In ordinary posts, of false flags on terms, and apart from those, of posts with an alarm for a person at risk.
+# In 1,000 ordinary posts, a model may give this many false flags on terms, and as many alarms for a person at risk.
 ALLOWED_PER_1000 = 2
 
 
@@ -56,8 +56,7 @@ def equal_cost_section(detector: Detector, data: Path, languages: Sequence[Langu
 
 def _answers(detector: Detector, texts: Sequence[str]) -> list[list[_Answer]]:
     """For each text, all that the model was asked about, flagged or not."""
-    posts = (Post(str(place), {"text": text}) for place, text in enumerate(texts))
-    found = [occurrence for post in posts for occurrence in detector.find(post).occurrences]
+    found = detector.occurrences(Post(str(place), {"text": text}) for place, text in enumerate(texts))
     answers: list[list[_Answer]] = [[] for _ in texts]
     for each, judgement in zip(found, detector.score(found), strict=True):
         decision = detector.policy.decide(each.match, judgement)

@@ -37,7 +37,7 @@ def first_stage_section(detector: Detector, data: Path, languages: Sequence[Lang
     ordinary, sets, rated = labelled_ordinary_posts(data, part), checks(data, part), rated_posts(data, part)
     for language in languages:
         posts = [Post("", {"text": post.text}) for post in ordinary if post.language == language]
-        terms = [each for post in posts for each in detector.find(post).occurrences if not each.match.is_sentence]
+        terms = [each for each in detector.occurrences(posts) if not each.match.is_sentence]
         judged, judged_in_full = detector.score(terms), without.score(terms)
         due = [check.spans for check in sets.values() if check.language == language] + [due_marks(data, language)]
         at_risk = rated[language].at_risk
