@@ -233,6 +233,20 @@ tests:
         eval_time: 30m
         exp_samples: [{labels: '{alertname="JointEDIChecksFail"}', value: 1}, {labels: '{alertname="JointEDIChecksAreSlow"}', value: 1}]
 
+  - name: a server that is full for a moment, and then for good
+    interval: 1m
+    input_series:
+      - {series: 'jointedi_records_total{job="jointedi-agent",instance="a",outcome="judged"}', values: 0+1000x90}
+      - {series: 'jointedi_ready{job="jointedi-agent",instance="a"}', values: 1+0x90}
+      - {series: 'jointedi_refused_connections_total{instance="s"}', values: 0+0x10 50+0x30 60+10x40}
+    promql_expr_test:
+      - expr: count by (alertname) (present_over_time(ALERTS{alertstate="firing"}[40m]))
+        eval_time: 40m
+        exp_samples: []
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 60m
+        exp_samples: [{labels: '{alertname="JointEDIConnectionsAreRefused"}', value: 1}]
+
   - name: a forwarder that catches up
     interval: 1m
     input_series:

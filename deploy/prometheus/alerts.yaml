@@ -95,6 +95,14 @@ groups:
         annotations:
           summary: Over 1% of checks before publishing get no answer but an error. If it is 503, add `serve` processes.
 
+      # A refused connection never becomes a request, so the alert above cannot see it.
+      - alert: JointEDIConnectionsAreRefused
+        expr: rate(jointedi_refused_connections_total[5m]) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is at its limit of connections. Have callers reuse theirs, or add processes."
+
       - alert: JointEDIChecksAreSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(jointedi_check_seconds_bucket[5m]))) > 0.5
         for: 10m
