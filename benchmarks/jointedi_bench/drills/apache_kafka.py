@@ -22,7 +22,7 @@ from jointedi_core.errors import JointEDIError
 _POM = Path(__file__).with_name("pom.xml")
 # The quick compiler alone: a test broker spends more time starting than serving.
 _JAVA = ["java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-# The log cleaner alone takes 128 MB.
+# Of a lone broker, and of each node of a cluster. Kafka's log cleaner takes 128 MB of it.
 _HEAP, _NODE_HEAP = "-Xmx768m", "-Xmx400m"
 _USUAL_PORT = 9092
 _ALONE = {
@@ -38,7 +38,7 @@ READY = "Kafka Server started"
 
 
 def kafka_jars() -> Path:
-    """Fetched once."""
+    """The folder of Kafka's jars, which Maven fetches on first use."""
     cache = user_cache_path("jointedi")
     jars = cache / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
     for program in ["java"] if jars.is_dir() else ["java", "mvn"]:

@@ -35,7 +35,7 @@ class KafkaCluster(ExitStack):
         return self
 
     def leader(self, *topics: str) -> ApacheKafka:
-        """Of the most partitions of these topics."""
+        """The node that leads the most partitions of these topics."""
         described = _admin(self.address).list_topics(timeout=_TIMEOUT_SECONDS).topics
         leaders = Counter(each.leader for topic in topics for each in described[topic].partitions.values())
         return self.nodes[leaders.most_common(1)[0][0] - 1]

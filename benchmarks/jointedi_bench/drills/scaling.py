@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import orjson
 
-from jointedi_bench.cluster import JOINTEDI, Cluster, peak_megabytes
+from jointedi_bench.cluster import JOINTEDI, Cluster, clean_environment, peak_megabytes
 from jointedi_bench.drills.apache_kafka import ApacheKafka
 from jointedi_bench.drills.posts import numbered_posts
 from jointedi_bench.drills.review_load import review_page
@@ -84,6 +84,7 @@ def _scan(path: Path, memory_cap: int = resource.RLIM_INFINITY) -> tuple[float, 
     started = time.monotonic()
     child = subprocess.Popen(
         [*JOINTEDI, "scan", path],
+        env=clean_environment(state_dir=path.parent / "state"),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, memory_cap)),
@@ -108,7 +109,7 @@ def refusals(folder: Path) -> None:
     path = folder / "large.jsonl"
     records = {name: orjson.dumps(record) for name, record in _PAST_LIMITS.items()}
     for name, record in (records | {"nesting": b'{"a":' * 500_000}).items():
-        path.write_bytes(orjson.dumps({"text": "你好" if "Chinese" in name else "hello"}))
+        path.write_bytes(orjson.dumps({"text": "hello" if record.isascii() else "你好"}))
         start_up, _, _ = _scan(path, _GIGABYTE)
         path.write_bytes(record)
         seconds, _, status = _scan(path, _GIGABYTE)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jointedi_agents.service.metrics import metric_names
 
-# Not the actions that Osprey is sent.
+# `jointedi_flag_raised` and its like are Osprey's actions, and no metrics.
 _METRIC = re.compile(r"\bjointedi_(?!flag_)[a-z_]+\b")
 _SETTING = re.compile(r"\bJOINTEDI_([A-Z_]+)\b")
 

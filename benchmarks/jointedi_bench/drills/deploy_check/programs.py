@@ -1,4 +1,4 @@
-"""Running the tools of the trade."""
+"""Running another program, such as promtool or kubectl."""
 
 import os
 import subprocess

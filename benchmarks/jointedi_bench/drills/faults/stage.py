@@ -109,8 +109,8 @@ def _heavy_wave(stage: Stage) -> None:
     stage.agents[0].wait_for(lambda: all(key in stage.feed.flagged_at for key in records), seconds)
 
 
-# With how long each is frozen. An agent's 14 s outlast its session, so its partitions move while it holds a batch,
-# and a broker's 12 s outlast its own, so others lead in its place.
+# How to pick each target, and for how many seconds it is frozen. An agent and a broker stay frozen past their session
+# timeouts, so that the agent's partitions move while it holds a batch, and other brokers take the lead.
 _TARGETS: dict[str, tuple[Callable[[Stage], Process], float]] = {
     "agent": (lambda stage: stage.rng.choice(stage.agents), 14),
     "worker": (lambda stage: stage.worker, 6),
