@@ -59,7 +59,8 @@ def _explained(
     post, field, match = occurrence.post, occurrence.field, occurrence.match
     entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
     flag = decision if decision and decision.flagged else None
-    if adjustment and judgement and (shifts := adjustment.shifts_for(occurrence.candidate, judgement)):
+    shifts = adjustment.shifts_for(occurrence.candidate, judgement) if adjustment and judgement else {}
+    if judgement and decision and not decision.always and total_offset(shifts):
         reason += f"; {_what_verdicts_changed(shifts, judgement.score)}"
     if flag and judgement:
         reason += f"; priority {flag.priority:.2f}, {_why_that_priority(detector.policy, flag, judgement)}"

@@ -30,7 +30,7 @@ class Candidate:
     listed_as: str = ""
     # `term` is a whole sentence, and only the stances are asked for.
     asks_risk: bool = False
-    # Of the term's first entry in the lexicon.
+    # Of the term's first entry in the lexicon. But if any of its entries has an area of risk, `area` is that.
     area: str = ""
     severity: str = ""
     # The first stage may not settle it: its intent is needed whatever its score, or a person may be at risk.

@@ -10,7 +10,6 @@ from jointedi_core.adjusting.fitting import Evidence
 from jointedi_core.detector import Detector, Occurrence
 from jointedi_core.feedback.database import Database, key_of
 from jointedi_core.feedback.records import Feedback
-from jointedi_core.intents import RISK_AREAS
 from jointedi_core.limits import RETRAINING_VERDICTS
 from jointedi_core.models.calibrator import log_odds_of
 from jointedi_core.post import Post
@@ -53,7 +52,7 @@ class Witness:
         self._answers: dict[bytes, _Answer | None] = {}
 
     def evidence(self, verdicts: Sequence[Feedback]) -> list[Evidence]:
-        keys = [key_of(each.sentence, each.start - each.sentence_start, each.marked) for each in verdicts]
+        keys = [key_of(each.sentence, each.start - each.sentence_start, each.marked, each.term) for each in verdicts]
         self._ask({key: verdict for key, verdict in zip(keys, verdicts, strict=True) if key not in self._answers})
         self._answers = {key: self._answers.get(key) for key in keys}
         return [
@@ -76,12 +75,13 @@ class Witness:
                 self._answers[key] = _Answer(subjects_of(candidate), log_odds_of(judgement.score), _wording(candidate))
 
     def _occurrence_of(self, verdict: Feedback) -> Occurrence | None:
-        """None for a span that is no term, and for the terms of self-harm, which verdicts leave alone."""
+        """The marked term, unless it is always coded. A verdict that names one says nothing of others in its span."""
         start, end = verdict.start - verdict.sentence_start, verdict.end - verdict.sentence_start
         for occurrence in self.detector.find(Post(verdict.post_id, {"text": verdict.sentence})).occurrences:
             match = occurrence.match
             is_marked = start <= match.start < end and match.end <= end + 1
-            if is_marked and not any(entry.area in RISK_AREAS or entry.always for entry in match.entries):
+            is_named = not verdict.term or verdict.term.lower() in (entry.term.lower() for entry in match.entries)
+            if is_marked and is_named and not any(entry.always for entry in match.entries):
                 return replace(occurrence, candidate=replace(occurrence.candidate, in_full=True))
         return None
 

@@ -57,7 +57,9 @@ class Match(NamedTuple):
             return Question(text, self.start, self.end, asks_risk=True)
         meanings = tuple(entry.meaning for entry in self.entries)
         typed_as = " ".join(legible(text[self.start : self.end]).split()) if self.by_sound else ""
-        first, in_full = self.entries[0], any(entry.always or entry.area in RISK_AREAS for entry in self.entries)
+        first = self.entries[0]
+        area = next((entry.area for entry in self.entries if entry.area in RISK_AREAS), first.area)
+        in_full = area in RISK_AREAS or any(entry.always for entry in self.entries)
         return Question(
             text,
             self.start,
@@ -66,7 +68,7 @@ class Match(NamedTuple):
             self.restored,
             typed_as,
             listed_as=first.term,
-            area=first.area,
+            area=area,
             severity=first.severity,
             in_full=in_full,
         )

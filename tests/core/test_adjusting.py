@@ -11,7 +11,7 @@ from jointedi_core.adjusting import adjuster as adjusting
 from jointedi_core.adjusting import versions
 from jointedi_core.adjusting.adjuster import Adjuster, model_in_service
 from jointedi_core.adjusting.adjustment import Adjustment, Shift, Subjects, adjusted, shifted
-from jointedi_core.adjusting.evidence import latest_verdicts
+from jointedi_core.adjusting.evidence import Witness, latest_verdicts
 from jointedi_core.adjusting.fitting import (
     MOST_ALONE,
     MOST_BY_ALL,
@@ -25,7 +25,8 @@ from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
 from jointedi_core.explaining import explain
 from jointedi_core.feedback.records import Erasure
-from jointedi_core.intents import AT_RISK
+from jointedi_core.intents import AT_RISK, NO_TERM
+from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.calibrator import probability
 from jointedi_core.models.registry import Registry
@@ -154,6 +155,28 @@ def test_a_use_with_a_faint_sign_of_risk_may_be_raised_and_is_never_lowered(offs
     (judgement,) = fixed().score([occurrence.candidate])
     doubtful = replace(judgement, stances=(0, 0, 0, 0, 0.95, 0.05))
     assert round(shifted(doubtful.score, lowering(offset).offset_for(occurrence.candidate, doubtful)), 2) == score
+
+
+WEED = Entry("weed", "en", "substances", "cannabis", "coded", "drugs")
+FOR_DRUGS = Adjustment(model=MODEL, shifts={"all coded terms of drugs": Shift(offset=-1, coded=0, everyday=9)})
+
+
+def test_a_term_whose_second_sense_is_of_self_harm_does_not_move_with_its_kind():
+    lexicon = Lexicon([WEED, Entry("weed", "en", "death", "to poison oneself", "coded", "self_harm")])
+    (flag,) = Detector(adjusted(fixed(meaning="to poison oneself"), FOR_DRUGS), lexicon).detect([POST])
+    assert (flag.area, flag.score) == ("self_harm", 0.9)
+
+
+def test_verdicts_are_not_said_to_have_moved_a_term_that_is_always_coded():
+    detector = Detector(adjusted(fixed(), FOR_DRUGS), Lexicon([replace(WEED, always=True)]))
+    (said,) = explain(detector, [POST], FOR_DRUGS)
+    assert (said.score, "verdicts" in said.reason) == (1, False)
+
+
+@pytest.mark.parametrize(("term", "taught"), [(NO_TERM, []), ("that weed", []), ("Weed", ["weed"]), (None, ["weed"])])
+def test_a_verdict_teaches_nothing_of_another_term_inside_its_span(term, taught):
+    said = verdict(sentence="pull that weed", start=0, text=None, term=term)
+    assert [each.term for each in Witness(Detector(fixed())).evidence([said])] == taught
 
 
 def test_a_decision_on_a_wave_is_one_verdict_and_no_reviewer_crowds_out_another(store, monkeypatch):
