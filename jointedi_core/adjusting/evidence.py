@@ -61,7 +61,8 @@ class Witness:
                 is_coded=verdict.verdict == "euphemistic",
                 reviewer=verdict.reviewer,
                 author=verdict.author_id,
-                # The desk names a term in every verdict on what it dealt.
+                case=verdict.decision_id or verdict.post_id,
+                # Of the desk's verdicts, only a reported miss names no term and no flag.
                 is_reported_miss=bool(verdict.decision_id and not (verdict.term or verdict.flag_id)),
             )
             for key, verdict in zip(keys, verdicts, strict=True)
@@ -87,5 +88,6 @@ class Witness:
 
 
 def _wording(candidate: Candidate) -> str:
+    """A hash of the letters next to the term, which the posts of a wave share."""
     before, after = (_NOT_LETTERS.sub("", side).casefold().encode() for side in (candidate.before, candidate.after))
     return key_of(before[-_WORDING_BYTES:].hex(), after[:_WORDING_BYTES].hex()).hex()

@@ -17,8 +17,9 @@ MOST_BY_ONE_REVIEWER = 1.0
 MOST_ALONE = 0.5
 MOST_BY_ALL = 4.0
 MOST_FOR_A_KIND = 1.5
-_HALVINGS = 10
-_ROUNDS = 6
+# Steps of the search for one sort of offset, and passes over all the sorts.
+_HALVINGS, _ROUNDS = 10, 6
+# In distinct verdicts by different reviewers. With less, an offset counts as having one reviewer alone behind it.
 _MORE_THAN_ONE = 1.5
 # People report what was missed and never what was rightly passed over, so a report says little of a rate.
 _WEIGHT_OF_A_REPORT = 0.25
@@ -54,6 +55,8 @@ class Evidence(NamedTuple):
     wording: str
     author: str | None = None
     is_reported_miss: bool = False
+    # The moderator's decision that gave it, or else its post. Verdicts that share it count as one for a kind.
+    case: str | None = None
 
     @property
     def term(self) -> str:
@@ -102,9 +105,15 @@ class _Factor:
         voices, self._voice = np.unique(reviewer * len(self.names) + self.place, return_inverse=True)
         self._place_of_voice = voices % len(self.names)
         self._is_coded = np.array([each.is_coded for each in evidence])
+        uses = list(zip(names, evidence, strict=True))
+        cases = Counter((name, case) for name, case, _ in {(name, e.case, e.term) for name, e in uses if e.case})
+        authors = Counter((name, each.author) for name, each in uses if each.author)
+        # For each verdict, among those on the same offset: how many terms its case has, and verdicts its author.
+        self._terms_of_case = np.array([cases[name, each.case or ""] or 1 for name, each in uses])
+        self._verdicts_of_author = np.array([authors[name, each.author or ""] or 1 for name, each in uses])
 
     def offsets(self, log_odds: Numbers, weights: Numbers) -> Numbers:
-        """Where the verdicts' pull equals the pull back to 0, as far as that way has support."""
+        """The likeliest offset for each name under the prior, found by bisection within its reach."""
         pulls = self._pulls(log_odds, weights)
         low, high = -self._reach(pulls < 0, weights), self._reach(pulls > 0, weights)
         for _ in range(_HALVINGS):
@@ -115,13 +124,17 @@ class _Factor:
         return self._is_free * (low + high) / 2
 
     def _pulls(self, log_odds: Numbers, weights: Numbers) -> Numbers:
-        """No voice pulls harder than one wholly unexpected verdict."""
+        """The gradient that each voice contributes, capped at that of one wholly unexpected verdict."""
         surprises = self._is_coded - 1 / (1 + np.exp(-log_odds))
         return np.bincount(self._voice, weights * surprises).clip(-1, 1)
 
     def _reach(self, pulls_that_way: NDArray[np.bool], weights: Numbers) -> Numbers:
-        """Each voice adds to it, but only as far as it has a verdict of its own: a wave that many judged is one."""
-        own_verdicts = np.bincount(self._voice, weights).clip(max=1)
+        """The largest offset that way. It grows with the voices that pull so, each counted by its distinct verdicts.
+
+        A wave is one verdict in all, however many reviewers judged it and however many terms it holds.
+        """
+        distinct = np.minimum(weights / self._terms_of_case, 1 / self._verdicts_of_author)
+        own_verdicts = np.bincount(self._voice, distinct).clip(max=1)
         support = np.bincount(self._place_of_voice, pulls_that_way * own_verdicts)
         reach = np.where(support < _MORE_THAN_ONE, self._prior.most_alone, MOST_BY_ONE_REVIEWER * support)
         return reach.clip(max=self._prior.most_by_all)
@@ -148,7 +161,7 @@ class _Table:
         }
 
     def _fitted(self, weights: Numbers) -> dict[_Factor, Numbers]:
-        """Each sort in turn, given the others."""
+        """Coordinate descent: each sort of offset is fitted in turn, with the others held still."""
         fitted: dict[_Factor, Numbers] = {}
         for factor in _ROUNDS * [self._team, *self._applied]:
             others = sum(offsets[other.place] for other, offsets in fitted.items() if other is not factor)
@@ -170,6 +183,7 @@ class _Table:
 
 
 def _weights(evidence: Sequence[Evidence]) -> Numbers:
+    """Verdicts on one term with the same wording, or the same author, share the weight of one."""
     wordings = Counter((each.term, each.wording) for each in evidence)
     authors = Counter((each.term, each.author) for each in evidence if each.author)
     return np.array(

@@ -95,6 +95,14 @@ def test_a_kind_of_term_moves_only_on_several_terms_and_reviewers(terms, reviewe
     assert (-MOST_FOR_A_KIND <= shift.offset < -1) if moves else shift is None
 
 
+@pytest.mark.parametrize("shared", ["wording", "author"])
+def test_a_wave_that_holds_several_terms_does_not_move_their_kind(shared):
+    wave = [each._replace(case=each.wording[3:], **{shared: "same"}) for each in of_a_kind(WORDS[:4], reviewers=4)]
+    assert {name: each.offset for name, each in fit_adjustment(MODEL, wave).shifts.items()} == dict.fromkeys(
+        WORDS[:4], -MOST_ALONE
+    )
+
+
 def test_a_team_that_confirms_everything_does_not_raise_everything():
     few, many = (
         fit_adjustment(MODEL, [e for term in WORDS[:count] for e in of_a_kind([term], 4, "", is_coded=True)])
