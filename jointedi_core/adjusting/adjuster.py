@@ -36,10 +36,7 @@ class Adjuster:
         self._fitted_to: object = None
 
     def is_due(self) -> bool:
-        if self._adjustments.is_on_hold():
-            self._fitted_to = None
-            return False
-        return self._inputs() != self._fitted_to
+        return not self._adjustments.is_on_hold() and self._inputs() != self._fitted_to
 
     def refit(self) -> Refit:
         inputs, model = self._inputs(), model_in_service(self._registry)
@@ -56,13 +53,16 @@ class Adjuster:
 
     def _inputs(self) -> object:
         # A verdict that changes gets a new serial, and one that is erased lowers the count.
-        return self._registry.in_service(), self._database.query("SELECT count(*), max(serial) FROM verdicts")
+        verdicts = self._database.query("SELECT count(*), max(serial) FROM verdicts")
+        return self._registry.in_service(), self._adjustments.holds_ended(), verdicts
 
     def _witness_for(self, model: str) -> Witness:
-        lexicon, known = self._lexicon(), self._witness and self._witness.detector
-        scorer = known.scorer if known and known.scorer.version == model else None
-        if not (self._witness and scorer and self._witness.detector.lexicon.version == lexicon.version):
-            self._witness = Witness(Detector(scorer or load_scorer(self._registry.folder_of(model)), lexicon))
+        """A witness's answers hold for one model and one lexicon."""
+        lexicon = self._lexicon()
+        if not self._witness or self._witness.detector.scorer.version != model:
+            self._witness = Witness(Detector(load_scorer(self._registry.folder_of(model)), lexicon))
+        elif self._witness.detector.lexicon.version != lexicon.version:
+            self._witness = Witness(Detector(self._witness.detector.scorer, lexicon))
         return self._witness
 
 

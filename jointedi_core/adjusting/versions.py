@@ -23,7 +23,7 @@ def model_of(name: str) -> str:
 
 
 class Step(BaseModel):
-    # The model's own, where nothing was adjusted.
+    # With no offsets, it is the model's own version.
     version: str
     at: AwareDatetime
 
@@ -33,6 +33,7 @@ class _Service(BaseModel):
     # Oldest first. Each model's last is in service whenever that model is.
     steps: list[Step] = []
     on_hold: bool = False
+    holds_ended: int = 0
 
     def current(self, model: str) -> str:
         return next((step.version for step in reversed(self.steps) if model_of(step.version) == model), model)
@@ -51,6 +52,10 @@ class Adjustments:
 
     def is_on_hold(self) -> bool:
         return self._service().on_hold
+
+    def holds_ended(self) -> int:
+        """It tells a caller who looks only now and then of a hold that began and ended meanwhile."""
+        return self._service().holds_ended
 
     def in_service(self, model: str) -> Adjustment:
         version = self._service().current(model)
@@ -76,15 +81,17 @@ class Adjustments:
     def roll_back(self, model: str) -> str:
         """Undoes the model's last step and holds, since the same verdicts would bring it back."""
         with self._registry.changing():
-            steps = self.steps()
-            if own := [step for step in steps if model_of(step.version) == model]:
-                steps.remove(own[-1])
-            self._write(earlier := _Service(steps=steps, on_hold=True))
-        return earlier.current(model)
+            service = self._service()
+            if own := [step for step in service.steps if model_of(step.version) == model]:
+                service.steps.remove(own[-1])
+            service.on_hold = True
+            self._write(service)
+        return service.current(model)
 
     def resume(self) -> None:
         with self._registry.changing():
-            self._write(_Service(steps=self.steps()))
+            service = self._service()
+            self._write(_Service(steps=service.steps, holds_ended=service.holds_ended + service.on_hold))
 
     def _put(self, adjustment: Adjustment, *, on_hold: bool) -> None:
         service = self._service()
@@ -92,9 +99,9 @@ class Adjustments:
             write_whole(self._path(adjustment.version), adjustment)
         if adjustment.version != service.current(adjustment.model):
             service.steps.append(Step(version=adjustment.version, at=datetime.now(UTC)))
-        steps = _thinned(service.steps)
-        self._write(_Service(steps=steps, on_hold=on_hold))
-        kept = {self._path(step.version) for step in steps}
+        service.steps, service.on_hold = _thinned(service.steps), on_hold
+        self._write(service)
+        kept = {self._path(step.version) for step in service.steps}
         for path in set(self._folder.glob("offsets-*.json")) - kept:
             path.unlink()
 
@@ -109,8 +116,12 @@ class Adjustments:
 
 
 def _thinned(steps: list[Step]) -> list[Step]:
+    """A model that keeps any step keeps its last, or an earlier one would come back into service with it."""
     last_of_each_day = list({step.at.date(): step for step in steps}.values())
-    return [step for step in steps if step in last_of_each_day[-_DAYS_KEPT:] or step in steps[-_LATEST_KEPT:]]
+    last_of_each_model = {model_of(step.version): step for step in steps}
+    kept = last_of_each_day[-_DAYS_KEPT:] + steps[-_LATEST_KEPT:]
+    kept += [last_of_each_model[model_of(step.version)] for step in kept]
+    return [step for step in steps if step in kept]
 
 
 def _read(kind: type[_Stored], path: Path) -> _Stored:

@@ -268,3 +268,23 @@ def test_versions_do_not_pile_up_and_each_day_keeps_its_last(registry, monkeypat
     assert not adjustments.in_service("compact-111111111111").shifts
     with pytest.raises(JointEDIError, match="has no adjustment"):
         adjustments.read(lowering(-0.01).version)
+
+
+def test_a_hold_that_ends_between_two_looks_is_followed_by_a_refit(store, adjuster, registry):
+    reject(store, range(8))
+    before = adjuster.refit().in_service
+    Adjustments(registry).hold_at(Adjustment(model=model_in_service(registry)))
+    Adjustments(registry).resume()
+    assert adjuster.is_due()
+    assert (adjuster.refit().in_service, adjuster.is_due()) == (before, False)
+
+
+def test_offsets_that_were_taken_out_do_not_come_back_with_their_model(registry, monkeypatch):
+    adjustments, start = Adjustments(registry), datetime(2026, 3, 1, 23, 59, tzinfo=UTC)
+    times = (start + timedelta(minutes=number) for number in range(9))
+    monkeypatch.setattr(versions, "datetime", type("Clock", (), {"now": lambda _: next(times)}))
+    adjustments.offer(lowering(-1))
+    adjustments.offer(Adjustment(model=MODEL))
+    for number in range(1, 7):
+        adjustments.offer(Adjustment(model="compact-111111111111", shifts=lowering(-number).shifts))
+    assert adjustments.in_service(MODEL).version == MODEL
