@@ -11,6 +11,8 @@ from jointedi_core.intents import INTENTS, STANCES, Intent, intent_of, likeliest
 
 # The stream asks about a meaning, the benchmark gives none, and `risk` is about a sentence. Each has its calibrator.
 Standard = Literal["stream", "benchmark", "risk"]
+# The `listed_as` of a made-up candidate that tests a model. No shortcut may answer it in a network's place.
+A_CHECK = "(a check)"
 _INTENT_OF_EACH_STANCE = tuple(map(intent_of, STANCES))
 
 
@@ -115,7 +117,7 @@ class Scorer(Protocol):
 def check_model(scorer: Scorer) -> str:
     """Returns the version that answered. Raises ScorerUnavailable for a model that fails on anything."""
     # Unique, so that no cache can answer for the model.
-    harmless = Candidate("a ", "test", f" {os.urandom(4).hex()}", "en", ("a check",))
+    harmless = Candidate("a ", "test", f" {os.urandom(4).hex()}", "en", ("a check",), listed_as=A_CHECK)
     try:
         return scorer.score([harmless])[0].model_version
     except JointEDIError:

@@ -15,7 +15,7 @@ from jointedi_core.models.borrowed_risk import WithBorrowedRisk
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
 from jointedi_core.models.registry import BUNDLED_MODEL, LARGE, LARGE_MODEL, Registry
-from jointedi_core.scorer import Candidate, Judgement
+from jointedi_core.scorer import A_CHECK, Candidate, Judgement
 from jointedi_core.settings import Device, ModelSettings
 
 if TYPE_CHECKING:
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # Repeated, they are enough to start the model's threads too.
 _PROBES = 4 * [
-    Candidate("anyone selling ", "weed", " near the station tonight?", "en", ("cannabis",)),
-    Candidate("I pulled a ", "weed", " out of the flower bed", "en", ("cannabis",)),
-    Candidate("爷爷昨天夜里安详地", "走了", "", "zh", ("to die",)),
-    Candidate("末班车已经", "走了", ",我们打车吧", "zh", ("to die",)),
+    Candidate("anyone selling ", "weed", " near the station tonight?", "en", ("cannabis",), listed_as=A_CHECK),
+    Candidate("I pulled a ", "weed", " out of the flower bed", "en", ("cannabis",), listed_as=A_CHECK),
+    Candidate("爷爷昨天夜里安详地", "走了", "", "zh", ("to die",), listed_as=A_CHECK),
+    Candidate("末班车已经", "走了", ",我们打车吧", "zh", ("to die",), listed_as=A_CHECK),
 ]
 # The CPU rounds to 8 bits and the GPU does not, which moves a score by a few hundredths.
 _LARGEST_GAP = 0.15

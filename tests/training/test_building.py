@@ -7,11 +7,13 @@ import torch
 from safetensors.torch import save_file
 
 from jointedi_core.context import candidate_at
+from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.adapters import export_merged, whole_backbone
 from jointedi_core.models.compact.large import Escalating
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.risk_screen import RiskScreen
+from jointedi_core.scorer import check_model
 from jointedi_core.text.folding import Folding
 from jointedi_training.building.screen import fit_screen
 from jointedi_training.building.stages import checkpoints_in, staged
@@ -61,6 +63,18 @@ def test_the_teachers_are_asked_only_what_is_doubtful(quick_score, asked, score)
     careful = FixedScorer(0.7, version="large-1")
     (judgement,) = Escalating(FixedScorer(quick_score), careful).score([candidate_at("weed", 0, 4, "cannabis")])
     assert (sum(map(len, careful.batches)), judgement.score, judgement.model_version) == (asked, score, "large-1")
+
+
+def test_broken_teachers_fail_the_check_however_sure_the_student_is():
+    broken = FixedScorer()
+    broken.score = lambda candidates: [1 / 0 for _ in candidates]
+    with pytest.raises(ScorerUnavailable):
+        check_model(Escalating(FixedScorer(0.01), broken))
+
+
+def test_a_missing_backbone_folder_is_named(tmp_path):
+    with pytest.raises(JointEDIError, match="tiny is no folder"):
+        whole_backbone("owner/tiny@0", "en", 8, CPU, tmp_path)
 
 
 def test_the_screen_learns_the_words_of_risk_and_no_negative_weight():

@@ -8,6 +8,7 @@ from huggingface_hub.utils import enable_progress_bars
 from safetensors.torch import load_file
 
 from jointedi_core.categories import Language
+from jointedi_core.errors import JointEDIError
 from jointedi_core.models.compact import outputs
 from jointedi_core.models.compact.backbone import pruned_backbone
 from jointedi_core.models.compact.encoding import TokenEncoder
@@ -23,6 +24,9 @@ def whole_backbone(
     name, _, revision = backbone.partition("@")
     if kept_in:
         folder = str(kept_in / name.rpartition("/")[2])
+        # transformers would take a missing folder for the id of someone's model, and fetch that.
+        if not Path(folder).is_dir():
+            raise JointEDIError(f"{folder} is no folder; put the files of {name} there, or drop --backbones.")
     else:
         enable_progress_bars()
         with loading_backbone(name):

@@ -13,7 +13,7 @@ from jointedi_core.models.compact.encoding import TokenEncoder, tokenizer_path, 
 from jointedi_core.models.compact.scorer import CompactScorer, LanguageModel, Runner
 from jointedi_core.models.local import LocalScorer, Logits
 from jointedi_core.models.manifest import Manifest
-from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.scorer import A_CHECK, Candidate, Judgement, Scorer
 
 # Outside these, a score or a risk is so far from any threshold that the teachers would hardly ever cross it.
 _CLEARLY_NOT, _CLEARLY_SO = 0.05, 0.98
@@ -43,7 +43,7 @@ class Escalating:
 
 def _is_doubtful(candidate: Candidate, judgement: Judgement) -> bool:
     chances = [judgement.risk] if candidate.asks_risk else [judgement.score, judgement.score * judgement.risk]
-    return any(_CLEARLY_NOT < chance < _CLEARLY_SO for chance in chances)
+    return candidate.listed_as == A_CHECK or any(_CLEARLY_NOT < chance < _CLEARLY_SO for chance in chances)
 
 
 class MeanScorer(CompactScorer):
@@ -81,7 +81,7 @@ class LargeScorer(LocalScorer):
         manifest: Manifest,
         runner_for: Callable[[Path], Runner],
     ) -> "LargeScorer":
-        """Both teachers at once: a probe may be clear to the student, and no post may wait for a download."""
+        """Loads both teachers now, so that no post waits for a download."""
         teachers = {each: _teacher(folder, manifest, backbones, runner_for, each) for each in LANGUAGES}
         return cls(student, teachers.__getitem__, manifest)
 
