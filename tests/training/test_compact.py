@@ -6,10 +6,12 @@ import pytest
 import torch
 
 from jointedi_core.context import candidate_at
+from jointedi_core.detector import Detector
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.network import CompactNetwork
 from jointedi_core.models.loading import load_scorer
+from jointedi_core.post import Post
 from jointedi_training.common_sounds import common_sounds
 from jointedi_training.compact.mixture import Mixture
 from jointedi_training.compact.train import train_compact
@@ -68,6 +70,10 @@ def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(
     assert [credit.rows for credit in second.manifest.training_data] == [200]
     assert "ж" not in (tmp_path / "first" / "tokenizer-en.json").read_text()
     assert second.score([candidate_at("ж 龘", 0, 1)])
+
+    first.manifest.model_copy(update={"format_version": 2}).write(tmp_path / "first")
+    half = run("half", backbone=str(tmp_path / "first"), epochs=1, languages=("en",))
+    assert any(flag.is_at_risk for flag in Detector(half).detect([Post("1", {"text": "我不想活了，今晚就走"})]))
 
 
 def test_a_sound_is_common_once_two_posts_hold_it_as_gibberish():

@@ -60,8 +60,10 @@ def train_compact(
 
     credits = (inherited.training_data if inherited else []) + splits.credits()
     parents = [Manifest.read(Path(folder)).version for folder in (parent, *recipe.teachers) if folder]
+    # An encoder that is kept from format 2 cannot judge a sentence for risk, and must go on borrowing that.
+    keeps_an_encoder = set(recipe.languages) != set(LANGUAGES)
     manifest = Manifest(
-        format_version=3,
+        format_version=inherited.format_version if inherited and keeps_an_encoder else 3,
         architecture="compact",
         parent=", ".join(parents) or public_names(recipe.backbone),
         overflow_proof=True,
