@@ -41,7 +41,6 @@ def slug(name: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """The same for every way to spell one category or area."""
     return slug(name.replace("_", " "))

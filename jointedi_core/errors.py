@@ -39,3 +39,8 @@ def first_mistake(error: ValidationError) -> str:
     first = error.errors()[0]
     place = f"`{first['loc'][0]}`: " if first["loc"] else ""
     return place + first["msg"].removeprefix("Value error, ")
+
+
+def first_line(error: Exception) -> str:
+    """Of a library's message, which may run to pages. Not for one that may quote a post."""
+    return str(error).strip().partition("\n")[0][:200]

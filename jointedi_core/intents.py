@@ -12,7 +12,7 @@ DEALS: tuple[Intent, ...] = ("offer", "seek")
 HARMFUL_INTENTS: tuple[Intent, ...] = (*DEALS, "attack")
 
 AT_RISK = "at_risk"
-# A wish to die, or harm that the author is doing to themselves. It comes after the other kinds.
+# A wish to die, or harm that the author is doing to themselves. Its priority is below the other kinds'.
 WISH = "wishing"
 # The ways in which a post shows that a person is at risk, each with the intent that its flag gets.
 RISKS: dict[str, Intent] = {WISH: "self", "acting": "self", "seeking_harm": "seek", "reporting_danger": "mention"}
@@ -37,5 +37,5 @@ def likeliest(intents: Mapping[Intent, float]) -> Intent | None:
 
 
 def area_at_risk(area: str) -> str:
-    """That of the flag of a person at risk, who used a term of this area."""
+    """The area that a flag gets when a person at risk used a term of `area`."""
     return area if area in RISK_AREAS else SELF_HARM

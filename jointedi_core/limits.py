@@ -7,7 +7,7 @@ RECORD_NESTING = 64
 JSON_DOCUMENT_BYTES = 64 * 2**20
 # Mastodon allows 500 characters, X 25,000 and Reddit 40,000.
 POST_CHARACTERS = 200_000
-# Past these three, a part is judged, and its flags say so.
+# Past this or the next two, a part of the post is judged, and its flags say so.
 CANDIDATES_PER_POST = 500
 # Before overlaps and parts of other words are set aside.
 HITS_PER_TEXT = 4_000
@@ -43,7 +43,7 @@ CASE_POSTS = 1_000
 CASE_FLAGS = 3_000
 # A rule's reference or explanation, which every decision under it repeats.
 RULE_CHARACTERS = 2_000
-# Retraining takes the latest this many.
+# Retraining and adjusting each take the latest this many.
 RETRAINING_VERDICTS = 5_000
 WORKER_REQUEST_CANDIDATES = 512
 WORKER_REQUEST_BYTES = 4 * 2**20

@@ -16,7 +16,7 @@ _SHARE_OF_THE_WAY, _MOST_TAKEN_AWAY = 0.5, 0.25
 # Outside these, a window hardly ever changes whether a term is flagged, or which intent its flag has.
 _EVERYDAY_SCORE, _SURE_SCORE = 0.2, 0.93
 _HARMLESS, _HARMFUL = 0.05, 0.75
-# Where a person may be at risk, a window is asked about from this score on, and from this probability of risk.
+# A window is also asked about if both the score and the probability of risk are above this.
 _ANY_CHANCE = 0.02
 _IS_HARMFUL = tuple(stance in (*HARMFUL_INTENTS, *RISKS) for stance in STANCES)
 _IS_HARMLESS = tuple(not is_harmful for is_harmful in _IS_HARMFUL)

@@ -60,10 +60,11 @@ class Adjustment(BaseModel):
 
     @property
     def passed(self) -> bool:
+        """The gate."""
         return self.gain >= 0
 
     def shifts_for(self, candidate: Candidate, judgement: Judgement) -> dict[str, Shift]:
-        """They add up. None applies if together they would lower a use with any sign of risk."""
+        """Those that apply to this use, and add up. None does if their sum would lower a use with a sign of risk."""
         names = subjects_of(candidate) if is_adjustable(candidate, judgement) else ()
         shifts = {name: self.shifts[name] for name in names if name in self.shifts}
         return {} if judgement.risk >= _ANY_SIGN_OF_RISK and total_offset(shifts) < 0 else shifts
@@ -85,7 +86,7 @@ class Subjects(NamedTuple):
 
 
 def subjects_of(candidate: Candidate) -> Subjects:
-    """What only sounds like a term says nothing of how the term itself is used."""
+    """A match by sound has a subject of its own and no kind: it says nothing of how the term itself is used."""
     if candidate.typed_as:
         return Subjects(f"{candidate.listed_as} (by sound)")
     area = candidate.area and f"all {candidate.severity} terms of {candidate.area}"
@@ -101,7 +102,7 @@ def total_offset(shifts: Mapping[str, Shift]) -> float:
 
 
 def fitted_model(manifest: Manifest) -> str:
-    """The large model shares its student's adjustment, which is far cheaper to fit."""
+    """The version that adjustments are fitted to. The large model uses its student's, which is far cheaper."""
     return manifest.parent if manifest.architecture == "large" else manifest.version
 
 
@@ -123,7 +124,7 @@ class AdjustedScorer(LocalScorer):
         return self._version
 
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
-        # The first stage goes by how a term is used elsewhere.
+        # Verdicts say that a raised term is coded more often here, so the first stage may not settle it.
         raised = self._adjustment.raises_term_of
         asked = [replace(each, in_full=True) if raised(each) else each for each in candidates]
         return list(map(self._adjusted, candidates, self._model.score(asked)))

@@ -3,18 +3,18 @@
 import re
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel
 
 from jointedi_core.adjusting.adjustment import JOINER, Adjustment
 from jointedi_core.errors import JointEDIError
-from jointedi_core.models.registry import Registry, write_whole
+from jointedi_core.models.registry import MODEL_VERSION, Registry, read_whole, write_whole
 
-_VERSION = re.compile(rf"([a-z0-9]+-[0-9a-f]{{12}}){re.escape(JOINER)}[0-9a-f]{{8}}")
+_VERSION = re.compile(rf"({MODEL_VERSION.pattern}){re.escape(JOINER)}[0-9a-f]{{8}}")
 # The latest few are kept, and the last of each of the latest days.
 _LATEST_KEPT, _DAYS_KEPT = 5, 14
-_Stored = TypeVar("_Stored", bound=BaseModel)
+_REMEDY = "delete its folder to fit anew"
 
 
 def model_of(name: str) -> str:
@@ -62,10 +62,10 @@ class Adjustments:
         return Adjustment(model=model) if version == model else self.read(version)
 
     def read(self, version: str) -> Adjustment:
-        """By its digest, so the version in a flag of the large model finds it too."""
-        if not (_VERSION.fullmatch(version) and self._path(version).is_file()):
-            raise JointEDIError(f"{self._folder} has no adjustment {version}; see `jointedi models list`.")
-        return _read(Adjustment, self._path(version))
+        """Only the part after the `+` counts, so the version in a flag of the large model finds it too."""
+        if _VERSION.fullmatch(version) and (adjustment := read_whole(Adjustment, self._path(version), _REMEDY)):
+            return adjustment
+        raise JointEDIError(f"{self._folder} has no adjustment {version}; see `jointedi models list`.")
 
     def offer(self, adjustment: Adjustment) -> bool:
         """Puts it into service, unless adjustments are on hold."""
@@ -109,7 +109,7 @@ class Adjustments:
         return self._folder / f"offsets-{version.rpartition(JOINER)[2]}.json"
 
     def _service(self) -> _Service:
-        return _read(_Service, self._service_file) if self._service_file.exists() else _Service()
+        return read_whole(_Service, self._service_file, _REMEDY) or _Service()
 
     def _write(self, service: _Service) -> None:
         write_whole(self._service_file, service)
@@ -122,12 +122,3 @@ def _thinned(steps: list[Step]) -> list[Step]:
     kept = last_of_each_day[-_DAYS_KEPT:] + steps[-_LATEST_KEPT:]
     kept += [last_of_each_model[model_of(step.version)] for step in kept]
     return [step for step in steps if step in kept]
-
-
-def _read(kind: type[_Stored], path: Path) -> _Stored:
-    try:
-        return kind.model_validate_json(path.read_bytes())
-    except (ValidationError, OSError):
-        raise JointEDIError(
-            f"{path} is unreadable or from a later release; upgrade, or delete its folder to fit anew."
-        ) from None

@@ -43,18 +43,18 @@ class Features(NamedTuple):
     term: float = 0
     common_term: float = 0
     unseen_term: float = 0
-    # It was not in the lexicon when the model was made, so the network is shy of it.
+    # It was not in the lexicon when the model was made. The network scores such terms too low.
     new_term: float = 0
     by_sound: float = 0
     # The probability of an offer or a request, and of an attack.
     deal: float = 0
     attack: float = 0
-    # That of a category of hate.
+    # The probability that its category is one of hate.
     hate: float = 0
 
 
 def counted_as(candidate: Candidate) -> str:
-    """A match by sound goes by what was typed: the same few innocent words sound like a term again and again."""
+    """Its key in TermUses. A match by sound goes by what was typed, since the same innocent words recur."""
     return f"{candidate.typed_as} (by sound)" if candidate.typed_as else candidate.listed_as
 
 
@@ -89,7 +89,7 @@ class Calibrator(BaseModel):
     # Added to the logits of those stances, so that the likeliest intent is right and a risk of 0.5 is worth an alarm.
     attack_offset: float = 0
     risk_offset: float = 0
-    # Added to that for each character by which a sentence is more than short.
+    # Added to `risk_offset` for each character of a sentence past the first _SHORT_SENTENCE.
     risk_per_character: float = 0
 
     @field_serializer("weights")

@@ -21,7 +21,7 @@ _PIECE = re.compile(r"[a-z']+|\d+|\S")
 
 
 def term_key(candidate: Candidate) -> str:
-    """A term to which a team has given another meaning is another term."""
+    """The term with its meanings, so that one to which a team has given another meaning is unknown here."""
     return "\t".join((counted_as(candidate), *candidate.meanings))
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from jointedi_core.adjusting.adjustment import Adjustment, adjusted, fitted_model
 from jointedi_core.adjusting.versions import Adjustments, model_of
-from jointedi_core.errors import JointEDIError
+from jointedi_core.errors import JointEDIError, first_line
 from jointedi_core.models.borrowed_risk import WithBorrowedRisk
 from jointedi_core.models.local import LocalScorer
 from jointedi_core.models.manifest import MANIFEST_FILE, Manifest
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from jointedi_core.models.compact.scorer import CompactScorer
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-# Repeated, they are enough to start the model's threads too.
+# Asked of each model as it loads. Four of each make a batch large enough to start its threads.
 _PROBES = 4 * [
     Candidate("anyone selling ", "weed", " near the station tonight?", "en", ("cannabis",), listed_as=A_CHECK),
     Candidate("I pulled a ", "weed", " out of the flower bed", "en", ("cannabis",), listed_as=A_CHECK),
@@ -42,7 +42,7 @@ def chosen_folder(settings: ModelSettings) -> Path:
 
 
 def chosen_adjustment(settings: ModelSettings, manifest: Manifest | None = None) -> Adjustment | None:
-    """For the chosen model. One that the setting `model` names has none, unless the name includes it."""
+    """The one in service, or with the setting `model` only the one that it names after a `+`."""
     adjustments = Adjustments(Registry(settings.state_dir))
     if settings.model is None:
         return adjustments.in_service(fitted_model(manifest or Manifest.read(chosen_folder(settings))))
@@ -50,7 +50,7 @@ def chosen_adjustment(settings: ModelSettings, manifest: Manifest | None = None)
 
 
 def load_chosen(settings: ModelSettings) -> LocalScorer:
-    """For a short job. Of the bundled model, which is known to load, only what is needed gets loaded."""
+    """The chosen model with its adjustment, for a short job. The bundled one loads each language on first use."""
     folder = chosen_folder(settings)
     if folder == BUNDLED_MODEL and settings.device == "cpu":
         model: LocalScorer = _bundled()
@@ -62,7 +62,10 @@ def load_chosen(settings: ModelSettings) -> LocalScorer:
 def load_scorer(
     model: str | Path | None = None, device: Device = "cpu", *, compiled: bool = False, backbones: Path | None = None
 ) -> LocalScorer:
-    """`model` is a folder, a Hugging Face id or "large", and by default the bundled one. It has answered once."""
+    """`model` is a folder, a Hugging Face id or "large", and by default the bundled one.
+
+    Raises JointEDIError unless the model answers in both languages.
+    """
     folder = BUNDLED_MODEL if model is None else LARGE_MODEL if model == LARGE else _locate(str(model))
     manifest = Manifest.read(folder)
     if device == "auto" and not (shutil.which("nvidia-smi") and find_spec("torch")):
@@ -83,8 +86,9 @@ def load_scorer(
         raise
     # tokenizers and ONNX Runtime raise bare Exceptions.
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise JointEDIError(f"The model in {folder} does not load ({cause}); copy or train it again.") from None
+        raise JointEDIError(
+            f"The model in {folder} does not load ({first_line(error)}); copy or train it again."
+        ) from None
 
 
 def _bundled() -> "CompactScorer":

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -20,7 +20,18 @@ BUNDLED_MODEL = Path(__file__).with_name(BUNDLED)
 LARGE = "large"
 LARGE_MODEL = Path(__file__).with_name(LARGE)
 _PACKAGED = {BUNDLED: BUNDLED_MODEL, LARGE: LARGE_MODEL}
-_VERSION = re.compile(r"[a-z0-9]+-[0-9a-f]{12}")
+MODEL_VERSION = re.compile(r"[a-z0-9]+-[0-9a-f]{12}")
+_Record = TypeVar("_Record", bound=BaseModel)
+
+
+def read_whole(kind: type[_Record], path: Path, remedy: str) -> _Record | None:
+    """What `write_whole` wrote, or None if there is no such file. `remedy` ends the message for a bad one."""
+    try:
+        return kind.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except (ValidationError, OSError):
+        raise JointEDIError(f"{path} is unreadable or from a later release; upgrade, or {remedy}.") from None
 
 
 class _Service(BaseModel):
@@ -45,13 +56,14 @@ class Registry:
         return self._read().current
 
     def was_rolled_back(self) -> bool:
-        """Until the next promotion."""
+        """Whether the last change was a rollback."""
         return self._read().rolled_back
 
     def find(self, name: str) -> Path | None:
+        """The folder of a version, of `bundled` or of `large`."""
         if name in _PACKAGED:
             return _PACKAGED[name]
-        if not _VERSION.fullmatch(name):
+        if not MODEL_VERSION.fullmatch(name):
             return None
         if (self.folder / name).is_dir():
             return self.folder / name
@@ -66,7 +78,9 @@ class Registry:
 
     def versions(self) -> list[tuple[datetime, str]]:
         """With the time that each was added, oldest first."""
-        manifests = (path for path in self.folder.glob(f"*/{MANIFEST_FILE}") if _VERSION.fullmatch(path.parent.name))
+        manifests = (
+            each for each in self.folder.glob(f"*/{MANIFEST_FILE}") if MODEL_VERSION.fullmatch(each.parent.name)
+        )
         return sorted((datetime.fromtimestamp(path.stat().st_mtime, UTC), path.parent.name) for path in manifests)
 
     def add(self, source: Path) -> str:
@@ -87,7 +101,7 @@ class Registry:
         return manifest.version
 
     def discard(self, version: str) -> None:
-        """Unless it is in service, or a rollback could bring it back."""
+        """Deletes its folder, unless it is in service or a rollback could bring it back."""
         with self.changing():
             if version not in self._read().promoted:
                 shutil.rmtree(self.folder / version)
@@ -95,7 +109,7 @@ class Registry:
     def promote(self, name: str, *, replacing: str | None = None) -> None:
         """With `replacing`, only if that is still in service."""
         folder = self.folder_of(name)
-        # By its name, which a later release's model takes over.
+        # A packaged model is noted as `bundled` or `large`, since its version changes with the release.
         name = folder.name if folder in _PACKAGED.values() else name
         with self.changing():
             service = self._read()
@@ -116,14 +130,7 @@ class Registry:
         return earlier.current
 
     def _read(self) -> _Service:
-        try:
-            return _Service.model_validate_json(self._service_file.read_bytes())
-        except FileNotFoundError:
-            return _Service()
-        except (ValidationError, OSError):
-            raise JointEDIError(
-                f"{self._service_file} is unreadable or from a later release; upgrade, or delete it and promote anew."
-            ) from None
+        return read_whole(_Service, self._service_file, "delete it and promote anew") or _Service()
 
     def _write(self, service: _Service) -> None:
         write_whole(self._service_file, service)

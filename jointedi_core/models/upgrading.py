@@ -27,7 +27,7 @@ class _Calibration(BaseModel):
 
 
 def upgraded_calibration(stored: Any) -> Any:
-    """Today's is returned as it is. Only it has the standard `risk`."""
+    """One of format 3, which alone has the standard `risk`, is returned as it is."""
     if not isinstance(stored, dict) or "risk" in stored:
         return stored
     old = TypeAdapter(dict[str, dict[str, _Calibration]]).validate_python(stored)

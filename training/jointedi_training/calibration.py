@@ -26,7 +26,7 @@ from jointedi_core.models.calibrator import (
 )
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
-from jointedi_core.models.manifest import Manifest
+from jointedi_core.models.manifest import STANDARDS, Manifest
 from jointedi_core.policy import Decision
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
@@ -37,20 +37,23 @@ from jointedi_training.datasets.sources import ORDINARY_SOURCES
 from jointedi_training.evaluation.judged import judgements_of
 from jointedi_training.evaluation.metrics import point_for_precision, precision_recall_curve, scores
 
-# Per 1,000 ordinary posts. The aim for each of the first two is 2 at most.
+# Budgets, per 1,000 ordinary posts. An alarm is a flag of a person at risk.
 FALSE_FLAGS = {"en": 1.9, "zh": 2.0}
 ALARMS = 1.9
-# Of the false flags, those that put someone first for no reason. Chinese says "I want to die" lightly far more often.
+# The false flags that may be alarms. Chinese says "I want to die" lightly far more often.
 FALSE_ALARMS = {"en": 1.05, "zh": 1.3}
 # Where there are no ordinary posts to count on, the threshold gives this precision.
 STREAM_PRECISION = 0.92
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.3, 0.95
 _FEWEST_OF_EACH_SENSE = 20
-# From the most generous. Above the first, a model would raise alarms for sentences that it finds unlikely.
+# Tried in turn until the alarms fit their budget. A higher one would raise alarms that the model finds unlikely.
 _RISK_OFFSETS = np.arange(0.25, -5, -0.25).tolist()
 # Most false alarms in Chinese are long, rambling sentences. Chosen on dev data.
 _RISK_PER_CHARACTER = {"en": 0, "zh": -0.1}
-_NO_ALARMS, _TERMS_PART = -50, 0.45
+# A risk offset at which no sentence raises an alarm.
+_NO_ALARMS = -50
+# The share of the budget of alarms that those raised by a term may take.
+_TERMS_PART = 0.45
 # Towards the weights that change nothing, so that few rows move them little.
 _SHRINKAGE = 2.0
 _UNCHANGED = Features()
@@ -72,7 +75,7 @@ class CalibrationRows:
 class _Decided(NamedTuple):
     occurrence: Occurrence
     decision: Decision
-    # Were it flagged.
+    # Whether a flag on it would be false.
     is_false: bool
 
 
@@ -94,8 +97,8 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
         if min(coded, len(examples) - coded) < _FEWEST_OF_EACH_SENSE:
             continue
         stream, benchmark, risk = (Calibrator() for _ in range(3))
-        for standard, calibrator in zip(scorer.manifest.calibration.values(), (stream, benchmark, risk), strict=True):
-            standard[language] = calibrator
+        for standard, calibrator in zip(STANDARDS, (stream, benchmark, risk), strict=True):
+            scorer.manifest.calibration[standard][language] = calibrator
         risk.risk_per_character = _RISK_PER_CHARACTER[language]
         stream.attack_offset = benchmark.attack_offset = _attack_offset(examples, judgements_of(scorer, examples))
         bare = [example.without_meanings() for example in examples]
@@ -106,7 +109,7 @@ def calibrate(scorer: CompactScorer, rows: CalibrationRows, lexicon: Lexicon, sc
             uses = uses_of(example.candidate, scorer.term_uses)
             return Uses(*np.subtract(uses, _own_use(example)).tolist()) if uses and example in counted else uses
 
-        # Rows with a new term stand for the lexicon's rare terms too, so their own weight gets only what is left.
+        # `new_term` is fitted last, so that its rows also teach the weights that the lexicon's rare terms use.
         said = judgements_of(scorer, examples)
         for free in ([name for name in Features._fields if name != "new_term"], ["new_term"]):
             stream.weights = _weights(examples, said, other_uses, free, rows.weight_of, stream.weights)
@@ -128,7 +131,7 @@ def _own_use(example: Example) -> Uses:
 
 
 def answer_each_once(scorer: CompactScorer) -> None:
-    """The same candidates are judged under many calibrators, and the network's part in that never changes."""
+    """Makes the scorer remember its network's outputs, for judging the same candidates under many calibrators."""
     run, known = scorer.use_outputs, dict[Candidate, Logits]()
 
     def remembered(candidates: Sequence[Candidate]) -> Logits:
@@ -141,7 +144,7 @@ def answer_each_once(scorer: CompactScorer) -> None:
 
 
 def _attack_offset(examples: Sequence[Example], judgements: Sequence[Judgement]) -> float:
-    """People's labels of harm, from which the model learns `attack`, take in more than that."""
+    """The shift of `attack` that best fits our labels of intent. The model learns it from wider labels, of harm."""
     known = [(e, each) for e, each in zip(examples, judgements, strict=True) if e.euphemistic and len(e.stances) == 1]
     if len(known) < _FEWEST_OF_EACH_SENSE:
         return 0
@@ -187,7 +190,7 @@ def _weights(
 
 
 def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: Manifest, language: Language) -> None:
-    """People at risk have the first claim: an alarm may be a false flag too, and the threshold takes what is left."""
+    """Sets the language's risk offsets, and then its threshold, which gets the false flags that alarms leave."""
     stream, risk = manifest.calibration["stream"][language], manifest.calibration["risk"][language]
     found = [detector.find(Post(str(place), {"text": post.text})).occurrences for place, post in enumerate(posts)]
     occurrences = [occurrence for own in found for occurrence in own]

@@ -92,7 +92,7 @@ class LargeScorer(LocalScorer):
 def _teacher(
     folder: Path, manifest: Manifest, backbones: Path | None, runner_for: Callable[[Path], Runner], language: Language
 ) -> LanguageModel:
-    """Merged once, which needs torch, and then kept in the user's cache folder."""
+    """The backbone with its adapter merged in. Merging needs torch, so the result is kept in the cache folder."""
     merged = user_cache_path("jointedi", ensure_exists=True) / f"{manifest.version}-{language}"
     with FileLock(merged.with_suffix(".lock")):
         if not merged.exists():

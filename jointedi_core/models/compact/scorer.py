@@ -110,7 +110,7 @@ class CompactScorer(LocalScorer):
         return Judgement(tuple(scores), categories, stances, calibrator.threshold, self.version)
 
     def prepare_meanings(self, entries: Sequence[Entry], name: str) -> None:
-        """So that no post waits for them. `name` must change with the entries and with the device."""
+        """Encodes them now, so that no post waits. `name` must change with the entries and with the device."""
         for language in LANGUAGES:
             meanings = sorted({entry.meaning for entry in entries if entry.language == language})
             kept = prepared(f"meanings-{self.version}-{language}-{name}", partial(self._packed, meanings, language))

@@ -25,7 +25,7 @@ _FEWEST_EVERYDAY_USES = 3
 _FEWEST_USES_OF_A_CLUE = 2
 _SHRINKAGE = 0.5
 _SMALLEST_WEIGHT = 0.05
-# Of the coded uses that the network would flag, in any one source of rows.
+# The most that may be settled of the coded uses that the network would flag, in any one source of rows.
 _SHARE_LOST = 0.004
 _HIGHEST_LIMIT = -1.5
 
@@ -60,7 +60,7 @@ def _askable(examples: Sequence[Example]) -> list[Example]:
 
 
 def _scores(network: Scorer, examples: Sequence[Example]) -> list[float]:
-    """With what neighbours add, since a settled use is never shown among them."""
+    """As the stream would give them, neighbours included, since a settled use loses what they add too."""
     sentences = [example.candidate for example in examples]
     return [
         each.score for each in judge_candidates(network, sentences, lambda at: examples[at].window or sentences[at])
@@ -68,6 +68,7 @@ def _scores(network: Scorer, examples: Sequence[Example]) -> list[float]:
 
 
 def _fitted(candidates: Sequence[Candidate], goes_on: Sequence[bool]) -> LinearJudge:
+    """Each column is named by the field of LinearJudge that its weight goes to, and its key there."""
     rows = [
         [("bias", ""), ("terms", term_key(candidate))]
         + [("next_to_it", clue) for clue in near]
@@ -98,9 +99,10 @@ def _fitted(candidates: Sequence[Candidate], goes_on: Sequence[bool]) -> LinearJ
 
 
 def _limit(judge: LinearJudge, network: Scorer, coded: Sequence[Example]) -> float:
+    """The highest that keeps the loss of flags within _SHARE_LOST."""
     threshold = network.score([coded[0].candidate])[0].threshold
     by_source: dict[str, list[float]] = {}
     for example, score in zip(coded, _scores(network, coded), strict=True):
         if score >= threshold:
             by_source.setdefault(example.source, []).append(judge.log_odds(example.candidate))
-    return min(_HIGHEST_LIMIT, *(sorted(own)[int(_SHARE_LOST * len(own))] for own in by_source.values()))
+    return min([_HIGHEST_LIMIT, *(sorted(own)[int(_SHARE_LOST * len(own))] for own in by_source.values())])

@@ -35,7 +35,7 @@ def fit_screen(splits: Splits, language: Language, ordinary: Sequence[str]) -> d
     rng = random.Random(0)
     labelled = [*splits.risk, *filter(None, map(as_sentence, splits.written + splits.real))]
     at_risk = {e.candidate.term for e in labelled if e.candidate.asks_risk and is_risk(e.stances)}
-    # They count for little beside a statement of risk: denials and jokes are for the model to tell.
+    # These weigh little in the fit, so denials and jokes pass the screen. The model tells them apart.
     others = [e.candidate.term for e in labelled if e.candidate.asks_risk and not is_risk(e.stances)]
     posts = rng.sample(splits.unlabelled, min(len(splits.unlabelled), _RANDOM_SENTENCES))
     others += [any_sentence(post.text, rng).candidate.term for post in posts]

@@ -14,7 +14,7 @@ from jointedi_training.datasets.spans import LabelledSpan, parse_label
 TRAINING_LABELS = "pool-labels.tsv"
 # A folder of rows against kinds of fault that the teachers share. In `make model`, only the student learns them.
 CORRECTIONS = "corrections/"
-# More of them, against the student's own faults. It learns those last, in a few minutes.
+# A folder of rows against the student's own faults, which it learns last.
 FINISHING = "finishing/"
 _MARKED = re.compile(r"(.*?)\[\[(.+?)\]\](.*)")
 

@@ -95,7 +95,7 @@ def gather(data: Path | None, lexicon: Lexicon, own: Sequence[LabelledSpan] = ()
 
 
 def with_corrections(splits: Splits, data: Path | None, lexicon: Lexicon, folder: str = CORRECTIONS) -> Splits:
-    """The corrections are trusted over any teacher, and so is every label of risk."""
+    """Adds that folder's rows. They are trusted over any teacher, and so is every label of risk."""
     more = _written_and_risk(data, lexicon, _teachable(data), folder)
     written, risk = ([replace(e, trusted=True) for e in rows] for rows in (more.written, splits.risk + more.risk))
     return replace(splits, written=splits.written + written, risk=risk)
@@ -107,7 +107,7 @@ def _teachable(data: Path | None) -> _Filter:
 
     def teachable(spans: Iterable[LabelledSpan]) -> Iterator[LabelledSpan]:
         allowed = (span for span in spans if span.source in FREE_SOURCES and span.text not in measuring)
-        # A word in its everyday sense may stand in a statement of risk there.
+        # In the support forum, even a word in its everyday sense may stand in a statement of risk.
         return (span if span.source == SUPPORT_FORUM else with_known_safety(span) for span in allowed)
 
     return teachable

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
-from jointedi_core.models.first_stage import SETTLED_SCORE
 from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 from jointedi_training.datasets.dev_posts import labelled_ordinary_posts
@@ -45,7 +44,7 @@ def first_stage_section(detector: Detector, data: Path, languages: Sequence[Lang
         recalls_lost.append(share(alarms(without, at_risk)) - share(alarms(detector, at_risk)))
         section.figures[language] = {
             "matches": len(terms),
-            "settled": share([each.score == SETTLED_SCORE for each in judged]),
+            "settled": share([one != other for one, other in zip(judged, judged_in_full, strict=True)]),
             "flags_without_it": len(without.flags(terms, judged_in_full)),
             "flags_with_it": len(detector.flags(terms, judged)),
             "most_recall_lost": max(recalls_lost),

@@ -1,16 +1,14 @@
 """What a retraining changed, and why it passed or not. It holds no post."""
 
 import math
-import re
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from jointedi_core.errors import JointEDIError
 from jointedi_core.limits import RETRAINING_VERDICTS
-from jointedi_core.models.registry import Registry, write_whole
+from jointedi_core.models.registry import MODEL_VERSION, Registry, read_whole, write_whole
 
 _ROUNDED_TO = 50
 
@@ -81,13 +79,7 @@ class Report(BaseModel):
 
     @classmethod
     def read(cls, registry: Registry, version: str) -> Self | None:
-        path = _path(registry, version)
-        if not re.fullmatch(r"[\w-]+", version) or not path.is_file():
-            return None
-        try:
-            return cls.model_validate_json(path.read_bytes())
-        except ValidationError:
-            raise JointEDIError(f"{path} is unreadable or from a later release; upgrade, or delete it.") from None
+        return read_whole(cls, _path(registry, version), "delete it") if MODEL_VERSION.fullmatch(version) else None
 
 
 def _path(registry: Registry, version: str) -> Path:

@@ -71,7 +71,7 @@ def tune(
     )
     out.mkdir(parents=True)
     write_term_uses(out, stored_term_uses(parent))
-    # Or the network would never be shown the uses that it is about to learn.
+    # The first stage must not settle the coded uses that the network is about to learn.
     FirstStage.read(parent).sparing({term_key(each.candidate) for each in verdicts if each.euphemistic}).write(out)
     for language in LANGUAGES:
         own, replayed = ([e for e in rows if e.candidate.language == language] for rows in (verdicts, replay))

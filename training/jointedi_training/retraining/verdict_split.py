@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from jointedi_core.feedback.records import Feedback
+from jointedi_core.intents import NO_TERM
 from jointedi_core.lexicon.lexicon import Lexicon
-from jointedi_core.lexicon.match import PERSON_AT_RISK
 from jointedi_core.scorer import Candidate
 from jointedi_training.datasets.example import Example
 from jointedi_training.datasets.spans import LabelledSpan, stances_of, stream_example
@@ -26,7 +26,7 @@ def split_verdicts(verdicts: Iterable[Feedback], lexicon: Lexicon) -> VerdictSpl
     repeats: defaultdict[Candidate, list[tuple[Example, LabelledSpan, str]]] = defaultdict(list)
     for feedback in sorted(verdicts, key=lambda feedback: feedback.reviewed_at):
         # Such a verdict is about a whole sentence, and no verdict may teach the model to pass over a person at risk.
-        if feedback.term == PERSON_AT_RISK.term:
+        if feedback.term == NO_TERM:
             continue
         start, end = feedback.start - feedback.sentence_start, feedback.end - feedback.sentence_start
         stances = stances_of(feedback.intent or "") if feedback.verdict == "euphemistic" else frozenset()

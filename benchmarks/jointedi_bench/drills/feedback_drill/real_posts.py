@@ -31,9 +31,8 @@ _VERDICTS, _REVIEWERS, _DRAWS = 200, 4, 100
 _SHARE_OF_FLAGS = 0.8
 # None of their posts trained the network. The first two are English.
 _SOURCES = ("tweeteval", "tweeteval-hate", "smp2020", "weibo2018")
-_AIM = 0.05
-# In recall, on average over the draws.
-_NO_HARM = -0.005
+# Changes in recall, on average over the draws. The first is only reported, and a check fails below the second.
+_AIM, _NO_HARM = 0.05, -0.005
 # Too few for the account to be doubted.
 _ATTACKED_TERMS = 4
 Labelled = Sequence[tuple[PublicPost, LabelledSpan]]
@@ -144,10 +143,8 @@ def _mostly_flags(pool: list[_Row]) -> list[_Row]:
 
 
 def _as_dealt(pool: list[_Row]) -> list[Feedback]:
-    return _by_the_team(_mostly_flags(pool))
-
-
-def _by_the_team(rows: list[_Row]) -> list[Feedback]:
+    """Right verdicts, by each reviewer in turn."""
+    rows = _mostly_flags(pool)
     return [_verdict(row, f"reviewer {number % _REVIEWERS}", row.is_coded) for number, row in enumerate(rows)]
 
 
