@@ -15,7 +15,7 @@ from jointedi_core.lexicon.match import Match
 from jointedi_core.lexicon.matcher import same_context
 from jointedi_core.limits import CANDIDATES_PER_POST
 from jointedi_core.neighbours import judge_candidates
-from jointedi_core.policy import Decision, Policy
+from jointedi_core.policy import Policy, Ruling
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement, Scorer
@@ -98,11 +98,11 @@ class Detector:
         sentences = [occurrence.candidate for occurrence in occurrences]
         return judge_candidates(self.scorer, sentences, lambda place: occurrences[place].question.in_window())
 
-    def decisions(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Decision]:
+    def rulings(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Ruling]:
         """A sentence is not flagged as well if a term in it, or another view of it, has raised the alarm."""
         decided = [self.policy.decide(each.match, answer) for each, answer in zip(occurrences, judgements, strict=True)]
         alarms: dict[tuple[int, str], list[Match]] = {}
-        at_risk = (place for place, decision in enumerate(decided) if decision.at_risk)
+        at_risk = (place for place, ruling in enumerate(decided) if ruling.at_risk)
         for place in sorted(at_risk, key=lambda place: occurrences[place].match.is_sentence):
             each = occurrences[place]
             raised = alarms.setdefault((id(each.post), each.field), [])
@@ -113,23 +113,21 @@ class Detector:
         return decided
 
     def flags(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement]) -> list[Flag]:
-        decided = zip(occurrences, self.decisions(occurrences, judgements), judgements, strict=True)
-        return [
-            self._flag(each, decision, answer.model_version) for each, decision, answer in decided if decision.flagged
-        ]
+        decided = zip(occurrences, self.rulings(occurrences, judgements), judgements, strict=True)
+        return [self._flag(each, ruling, answer.model_version) for each, ruling, answer in decided if ruling.flagged]
 
     def samples(self, occurrences: Sequence[Occurrence], judgements: Sequence[Judgement], share: float) -> list[Flag]:
         """That share of what stayed below its threshold, chosen by digest so that a redelivery gives the same."""
         samples = []
         for occurrence, judgement in zip(occurrences, judgements, strict=True):
             if int(occurrence.text_digest, 16) < share * 2 ** (8 * _DIGEST_BYTES):
-                decision = self.policy.decide(occurrence.match, judgement)
-                if not (decision.flagged or decision.barred):
-                    samples.append(replace(self._flag(occurrence, decision, judgement.model_version), type=SAMPLE))
+                ruling = self.policy.decide(occurrence.match, judgement)
+                if not (ruling.flagged or ruling.barred):
+                    samples.append(replace(self._flag(occurrence, ruling, judgement.model_version), type=SAMPLE))
         return samples
 
-    def _flag(self, occurrence: Occurrence, decision: Decision, model_version: str) -> Flag:
-        entry = decision.entry
+    def _flag(self, occurrence: Occurrence, ruling: Ruling, model_version: str) -> Flag:
+        entry = ruling.entry
         post, start, end = occurrence.post, occurrence.match.start, occurrence.match.end
         text = post.texts[occurrence.field]
         left, right = context_bounds(text, start, end)
@@ -144,10 +142,10 @@ class Detector:
             meaning=entry.meaning,
             language=language_of(text[start:end]) if occurrence.match.is_sentence else entry.language,
             category=entry.category,
-            severity=decision.severity,
-            area=decision.area,
-            score=decision.score,
-            threshold=decision.threshold,
+            severity=ruling.severity,
+            area=ruling.area,
+            score=ruling.score,
+            threshold=ruling.threshold,
             sentence=text[left:right],
             sentence_start=left,
             author_id=post.author_id,
@@ -157,8 +155,8 @@ class Detector:
             passthrough=post.passthrough,
             model_version=model_version,
             lexicon_version=self.lexicon.version,
-            intent=decision.intent,
-            priority=decision.priority,
+            intent=ruling.intent,
+            priority=ruling.priority,
             platform_ids=post.platform_ids,
             cut_short=occurrence.cut_short,
             revision=post.revision,

@@ -7,7 +7,7 @@ from jointedi_core.adjusting.adjustment import Adjustment, Shift, shifted, total
 from jointedi_core.context import context_bounds
 from jointedi_core.detector import Detector, Occurrence, occurrences_of
 from jointedi_core.intents import Intent
-from jointedi_core.policy import Decision, Policy
+from jointedi_core.policy import Policy, Ruling
 from jointedi_core.post import Post
 from jointedi_core.scorer import Judgement
 
@@ -39,7 +39,7 @@ def explain(detector: Detector, posts: Sequence[Post], adjustment: Adjustment | 
     found = list(map(occurrences_of, posts, spotted))
     asked = [each for own in found for each in own if not each.match.set_aside]
     judgements = detector.score(asked)
-    answers = zip(judgements, detector.decisions(asked, judgements), strict=True)
+    answers = zip(judgements, detector.rulings(asked, judgements), strict=True)
     for post, own in zip(posts, found, strict=True):
         if not own:
             text = " ".join(post.texts.values())
@@ -54,13 +54,13 @@ def _explained(
     adjustment: Adjustment | None,
     occurrence: Occurrence,
     judgement: Judgement | None,
-    decision: Decision | None,
+    ruling: Ruling | None,
 ) -> Explanation:
     post, field, match = occurrence.post, occurrence.field, occurrence.match
-    entry, reason = (decision.entry, decision.reason) if decision else (match.entries[0], match.set_aside)
-    flag = decision if decision and decision.flagged else None
+    entry, reason = (ruling.entry, ruling.reason) if ruling else (match.entries[0], match.set_aside)
+    flag = ruling if ruling and ruling.flagged else None
     shifts = adjustment.shifts_for(occurrence.candidate, judgement) if adjustment and judgement else {}
-    if judgement and decision and not decision.always and total_offset(shifts):
+    if judgement and ruling and not ruling.always and total_offset(shifts):
         reason += f"; {_what_verdicts_changed(shifts, judgement.score)}"
     if flag and judgement:
         reason += f"; priority {flag.priority:.2f}, {_why_that_priority(detector.policy, flag, judgement)}"
@@ -78,7 +78,7 @@ def _explained(
         text=text[match.start : match.end],
         term=entry.term,
         meaning=entry.meaning,
-        score=decision.score if decision else None,
+        score=ruling.score if ruling else None,
         intent=flag.intent if flag else None,
         priority=flag.priority if flag else None,
         sentence=text[left:right],
@@ -93,13 +93,13 @@ def _what_verdicts_changed(shifts: Mapping[str, Shift], score: float) -> str:
     return f"verdicts on {' and '.join(counted)} {way} its score from {shifted(score, -offset):.2f}"
 
 
-def _why_that_priority(policy: Policy, decision: Decision, judgement: Judgement) -> str:
-    if decision.at_risk:
+def _why_that_priority(policy: Policy, ruling: Ruling, judgement: Judgement) -> str:
+    if ruling.at_risk:
         return "since a person may be at risk"
     table, intents = policy.priorities, judgement.intents
-    intent = f"{decision.intent} ({intents[decision.intent]:.0%} sure)" if decision.intent else "unknown"
+    intent = f"{ruling.intent} ({intents[ruling.intent]:.0%} sure)" if ruling.intent else "unknown"
     return (
-        f"from {table.area_weight(decision.area, decision.severity):.2f} for {decision.severity} {decision.area}"
+        f"from {table.area_weight(ruling.area, ruling.severity):.2f} for {ruling.severity} {ruling.area}"
         f" × {table.intent_weight(intents):.2f} for intent {intent}"
-        f" × {table.score_weight(decision.score):.2f} for its score"
+        f" × {table.score_weight(ruling.score):.2f} for its score"
     )

@@ -31,7 +31,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class Ruling:
     """What becomes of one match."""
 
     # Of the term's entries, the one that fits best.
@@ -109,7 +109,7 @@ class Policy(Settings):
                 fix = f"did you mean {by_key[close[0]]}?" if close else "see `jointedi lexicon list`."
                 raise UsageError(f"The setting {setting} names {name}, which the lexicon does not know; {fix}")
 
-    def decide(self, match: Match, judgement: Judgement) -> Decision:
+    def decide(self, match: Match, judgement: Judgement) -> Ruling:
         entry, score, always = _best_sense(match, judgement)
         score = round(judgement.risk, 4) if match.is_sentence else 1.0 if always else score
         area = area_at_risk(entry.area)
@@ -119,11 +119,11 @@ class Policy(Settings):
             kinds = {kind: share for kind, share in zip(STANCES, judgement.stances, strict=False) if kind in RISKS}
             intent = RISKS[max(kinds, key=kinds.__getitem__)] if at_risk and kinds else judgement.intent
             priority = self.priorities.at_risk(judgement.risk, kinds.get(WISH, 0)) if at_risk else 0
-            return Decision(entry, score, threshold, "coded", area, intent, priority, at_risk, always)
+            return Ruling(entry, score, threshold, "coded", area, intent, priority, at_risk, always)
         names = [*area_keys(entry.area), name_key(entry.category), entry.severity]
         intents = judgement.intents
         intent = likeliest(intents)
-        return Decision(
+        return Ruling(
             entry=entry,
             score=score,
             threshold=self._threshold(names, judgement.threshold),

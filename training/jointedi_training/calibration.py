@@ -27,7 +27,7 @@ from jointedi_core.models.calibrator import (
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.local import Logits
 from jointedi_core.models.manifest import STANDARDS, Manifest
-from jointedi_core.policy import Decision
+from jointedi_core.policy import Ruling
 from jointedi_core.post import Post
 from jointedi_core.risk_screen import RiskScreen
 from jointedi_core.scorer import Candidate, Judgement
@@ -74,7 +74,7 @@ class CalibrationRows:
 
 class _Decided(NamedTuple):
     occurrence: Occurrence
-    decision: Decision
+    ruling: Ruling
     # Whether a flag on it would be false.
     is_false: bool
 
@@ -197,11 +197,11 @@ def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: M
     per_post = len(posts) / 1000
 
     def decided() -> list[_Decided]:
-        decisions = detector.decisions(occurrences, detector.score(occurrences))
+        rulings = detector.rulings(occurrences, detector.score(occurrences))
         return [
-            _Decided(each, decision, posts[int(each.post.id)].is_false_flag(*_span(each), decision.severity))
-            for each, decision in zip(occurrences, decisions, strict=True)
-            if not decision.barred and (decision.at_risk or not each.match.is_sentence)
+            _Decided(each, ruling, posts[int(each.post.id)].is_false_flag(*_span(each), ruling.severity))
+            for each, ruling in zip(occurrences, rulings, strict=True)
+            if not ruling.barred and (ruling.at_risk or not each.match.is_sentence)
         ]
 
     # Alarms by a term are right more often than those by a sentence, so they choose first, within a part of the budget.
@@ -209,12 +209,12 @@ def set_within_budgets(detector: Detector, posts: Sequence[DevPost], manifest: M
     for calibrator, part in ((stream, _TERMS_PART), (risk, 1)):
         for offset in _RISK_OFFSETS:
             calibrator.risk_offset = offset
-            alarms = [each for each in decided() if each.decision.at_risk]
+            alarms = [each for each in decided() if each.ruling.at_risk]
             is_rare = len({each.occurrence.post.id for each in alarms}) <= part * ALARMS * per_post
             if is_rare and sum(each.is_false for each in alarms) <= part * FALSE_ALARMS[language] * per_post:
                 break
     false = sorted(
-        (1.0 if each.decision.at_risk else each.decision.score for each in decided() if each.is_false), reverse=True
+        (1.0 if each.ruling.at_risk else each.ruling.score for each in decided() if each.is_false), reverse=True
     )
     allowed = int(FALSE_FLAGS[language] * per_post)
     # Midway between the scores of the last false flag allowed and the first one too many.

@@ -8,7 +8,7 @@ from jointedi_core.categories import Language
 from jointedi_core.detector import Detector
 from jointedi_core.intents import THRESHOLD_AT_RISK
 from jointedi_core.lexicon.match import Match
-from jointedi_core.policy import Decision
+from jointedi_core.policy import Ruling
 from jointedi_core.post import Post
 from jointedi_training.datasets.dev_posts import DevPost, labelled_ordinary_posts
 from jointedi_training.datasets.sources import Part
@@ -25,7 +25,7 @@ ALLOWED_PER_1000 = 2
 
 class _Answer(NamedTuple):
     match: Match
-    decision: Decision
+    ruling: Ruling
     risk: float
 
 
@@ -59,33 +59,33 @@ def _answers(detector: Detector, texts: Sequence[str]) -> list[list[_Answer]]:
     found = detector.occurrences(Post(str(place), {"text": text}) for place, text in enumerate(texts))
     answers: list[list[_Answer]] = [[] for _ in texts]
     for each, judgement in zip(found, detector.score(found), strict=True):
-        decision = detector.policy.decide(each.match, judgement)
-        answers[int(each.post.id)].append(_Answer(each.match, decision, judgement.risk))
+        ruling = detector.policy.decide(each.match, judgement)
+        answers[int(each.post.id)].append(_Answer(each.match, ruling, judgement.risk))
     return answers
 
 
 def _terms(answers: Sequence[_Answer]) -> list[_Answer]:
     """Those that some threshold would flag."""
-    return [each for each in answers if not (each.match.is_sentence or each.decision.barred)]
+    return [each for each in answers if not (each.match.is_sentence or each.ruling.barred)]
 
 
 def _scores_if_false(posts: Sequence[DevPost], answers: Sequence[Sequence[_Answer]]) -> list[float]:
     return [
-        decision.score
+        ruling.score
         for post, own in zip(posts, answers, strict=True)
-        for match, decision, _ in _terms(own)
-        if post.is_false_flag(match.start, match.end, decision.severity)
+        for match, ruling, _ in _terms(own)
+        if post.is_false_flag(match.start, match.end, ruling.severity)
     ]
 
 
 def _best_scores(detector: Detector, spans: Sequence[LabelledSpan]) -> list[float]:
     return [
-        max((decision.score for match, decision, _ in _terms(own) if span.overlaps(match.start, match.end)), default=0)
+        max((ruling.score for match, ruling, _ in _terms(own) if span.overlaps(match.start, match.end)), default=0)
         for span, own in zip(spans, _answers(detector, [span.text for span in spans]), strict=True)
     ]
 
 
 def _risk_of_post(answers: Sequence[_Answer]) -> float:
     """A term raises an alarm only where it has its coded sense."""
-    able = (each for each in answers if each.match.is_sentence or each.decision.score >= THRESHOLD_AT_RISK)
+    able = (each for each in answers if each.match.is_sentence or each.ruling.score >= THRESHOLD_AT_RISK)
     return max((each.risk for each in able), default=0)

@@ -32,9 +32,9 @@ def judge_spans(detector: Detector, spans: Sequence[LabelledSpan], *, classify: 
         said, score = (judgement.label, judgement.score) if classify else (LITERAL, 0.0)
         at_risk = False
         if match:
-            decision = detector.policy.decide(match, judgement)
-            said, score = decision.entry.category if decision.flagged else LITERAL, decision.score
-            at_risk = decision.at_risk
+            ruling = detector.policy.decide(match, judgement)
+            said, score = ruling.entry.category if ruling.flagged else LITERAL, ruling.score
+            at_risk = ruling.at_risk
         elif span.meaning and said != LITERAL and span.label not in (LITERAL, *CATEGORIES):
             # The model cannot name a team's own category. To find the meaning is to find that.
             said = span.label
@@ -50,10 +50,10 @@ def threshold_groups(detector: Detector, spans: Sequence[LabelledSpan]) -> dict[
     judgements = judge(detector.scorer, [match.question(span.text) for span, match in matched])
     groups: defaultdict[str, list[Judged]] = defaultdict(list, {"all": [], "coded": [], "polite": []})
     for (span, match), judgement in zip(matched, judgements, strict=True):
-        decision = detector.policy.decide(match, judgement)
-        entry = decision.entry
+        ruling = detector.policy.decide(match, judgement)
+        entry = ruling.entry
         for name in dict.fromkeys(("all", entry.severity, entry.category, entry.area)):
-            groups[name].append(Judged("", span.label, entry.category, decision.score))
+            groups[name].append(Judged("", span.label, entry.category, ruling.score))
     return groups
 
 
