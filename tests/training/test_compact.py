@@ -7,6 +7,7 @@ import torch
 
 from jointedi_core.context import candidate_at
 from jointedi_core.detector import Detector
+from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.models.compact.network import CompactNetwork
@@ -74,6 +75,12 @@ def test_it_learns_senses_and_intents_exports_and_trains_on_from_its_own_export(
     first.manifest.model_copy(update={"format_version": 2}).write(tmp_path / "first")
     half = run("half", backbone=str(tmp_path / "first"), epochs=1, languages=("en",))
     assert any(flag.is_at_risk for flag in Detector(half).detect([Post("1", {"text": "我不想活了，今晚就走"})]))
+
+
+def test_a_public_backbone_cannot_leave_a_language_untrained(tmp_path):
+    recipe = replace(RECIPES["compact"], backbone=str(tmp_path), languages=("en",))
+    with pytest.raises(JointEDIError, match="drop --language"):
+        train_compact(Splits(), None, Lexicon([]), tmp_path, tmp_path, recipe, torch.device("cpu"))
 
 
 def test_a_sound_is_common_once_two_posts_hold_it_as_gibberish():

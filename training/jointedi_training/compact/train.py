@@ -52,6 +52,11 @@ def train_compact(
         raise JointEDIError(f"{parent} has no encoder for each language to train on from; try --backbone bundled.")
     if (recipe.teachers or recipe.neurons) and not parent:
         raise JointEDIError("Only one of our own models can be shrunk and taught; give its folder as --backbone.")
+    keeps_an_encoder = set(recipe.languages) != set(LANGUAGES)
+    if keeps_an_encoder and not parent:
+        raise JointEDIError(
+            f"{recipe.backbone} has no trained encoder to keep for the other language; drop --language."
+        )
     side_by_side(
         partial(train_encoder, Lexicon(lexicon.entries), out, checkpoints, recipe, device),
         LANGUAGES,
@@ -61,7 +66,6 @@ def train_compact(
     credits = (inherited.training_data if inherited else []) + splits.credits()
     parents = [Manifest.read(Path(folder)).version for folder in (parent, *recipe.teachers) if folder]
     # An encoder that is kept from format 2 cannot judge a sentence for risk, and must go on borrowing that.
-    keeps_an_encoder = set(recipe.languages) != set(LANGUAGES)
     manifest = Manifest(
         format_version=inherited.format_version if inherited and keeps_an_encoder else 3,
         architecture="compact",

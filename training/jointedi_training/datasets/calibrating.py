@@ -1,4 +1,4 @@
-"""The rows of the data folder that fit the calibrators. None is of the test part, or of the marks that measure recall."""
+"""The rows of the data folder that fit the calibrators. None is of the test part, or a mark that tests recall."""
 
 import random
 from collections.abc import Iterator, Sequence
