@@ -9,6 +9,7 @@ from jointedi_core.context import Question
 from jointedi_core.intents import HARMFUL_INTENTS, RISKS, STANCES, THRESHOLD_AT_RISK
 from jointedi_core.models.calibrator import log_odds_of, probability
 from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.slices import in_slices
 
 _ASKED_AT_ONCE = 512
 # In log-odds: an answer moves this share of the way to the window's, but down by no more than the limit.
@@ -30,21 +31,15 @@ def judge_candidates(
     scorer: Scorer, sentences: Sequence[Candidate], window_at: Callable[[int], Candidate]
 ) -> list[Judgement]:
     """`window_at` gives the window round the sentence at a place, and is called only where that leaves doubt."""
-    judgements = _in_parts(scorer, sentences)
+    judgements = in_slices(scorer.score, sentences, _ASKED_AT_ONCE)
     windows = {
         place: replace(window, in_full=True)
         for place, judgement in enumerate(judgements)
         if _leaves_doubt(judgement) and (window := window_at(place)) != sentences[place]
     }
-    for place, wider in zip(windows, _in_parts(scorer, list(windows.values())), strict=True):
+    for place, wider in zip(windows, in_slices(scorer.score, list(windows.values()), _ASKED_AT_ONCE), strict=True):
         judgements[place] = _moved_towards(judgements[place], wider)
     return judgements
-
-
-def _in_parts(scorer: Scorer, asked: Sequence[Candidate]) -> list[Judgement]:
-    """Some at a time, so that other threads get their turn at the model."""
-    parts = (asked[start : start + _ASKED_AT_ONCE] for start in range(0, len(asked), _ASKED_AT_ONCE))
-    return [judgement for part in parts for judgement in scorer.score(part)]
 
 
 def _leaves_doubt(judgement: Judgement) -> bool:

@@ -44,7 +44,7 @@ def matched(values, *, heavy_too=True, **topics):
 
 def published(values, refusals=None, **topics):
     judge, batch, publisher = matched(values, **topics)
-    judge.judge(batch, 16, lambda: None)
+    judge.judge(batch, lambda: None)
     asyncio.run(publisher.publish(producer := Producer(refusals or {}), judge.deliveries(batch)))
     tally = Tally()
     for outcome in batch.outcomes:

@@ -1,12 +1,12 @@
 """A request's body through the pipeline. It knows no HTTP but the status."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import orjson
 
+from jointedi_agents.judging.heavy import LIGHT_CANDIDATES, LIGHT_CHARACTERS, taking_turns
 from jointedi_agents.serve.protocol import Checked, FailedRecord, PartlyChecked
-from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError, TooManyPosts
 from jointedi_core.flag import Flag
 from jointedi_core.inputs.decoding import decode_json, decode_text
@@ -15,11 +15,10 @@ from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
 from jointedi_core.limits import CHECK_ANSWER_BYTES, CHECK_CANDIDATES, CHECK_RECORDS
 from jointedi_core.outcome import Outcome
 from jointedi_core.pipeline import Pipeline
-from jointedi_core.scorer import Candidate, Judgement, Scorer
 
-# A request is heavy past any of these, which are found out in this order, each at more cost.
+# A request is also heavy past either of these.
 LIGHT_BYTES = 2**15
-_LIGHT_RECORDS, _LIGHT_CHARACTERS, _LIGHT_CANDIDATES = 16, 2_000, 16
+_LIGHT_RECORDS = 16
 _TOO_MANY = f"the request is past the limit of {CHECK_RECORDS:,} records or posts; send fewer at a time"
 
 
@@ -49,17 +48,16 @@ class Checker:
         readings = self._read(records)
         if sum(len(reading.events) for reading in readings) > _LIGHT_RECORDS:
             return None
-        if sum(reading.characters for reading in readings) > _LIGHT_CHARACTERS:
+        if sum(reading.characters for reading in readings) > LIGHT_CHARACTERS:
             return None
         pipeline = self._current()
-        if (outcomes := _matched(pipeline, readings, _LIGHT_CANDIDATES)) is None:
+        if (outcomes := _matched(pipeline, readings, LIGHT_CANDIDATES)) is None:
             return None
         pipeline.judge(outcomes)
         return _answer(outcomes)
 
     def check_heavy(self, body: bytes) -> Answer:
-        detector = self._current().detector
-        pipeline = Pipeline(Detector(_TakingTurns(detector.scorer), detector.lexicon, detector.policy))
+        pipeline = taking_turns(self._current())
         if (outcomes := _matched(pipeline, self._read(_records_in(body)), CHECK_CANDIDATES)) is None:
             raise TooLarge(f"the request is past the limit of {CHECK_CANDIDATES:,} uses of terms; send fewer posts")
         pipeline.judge(outcomes)
@@ -77,21 +75,6 @@ class Checker:
                 raise TooLarge(_TOO_MANY)
             readings.append(reading if record is not None else Reading(problem="it is null"))
         return readings
-
-
-class _TakingTurns:
-    """A Scorer that asks about a few candidates at a time, so that a light request never queues behind hundreds."""
-
-    def __init__(self, scorer: Scorer) -> None:
-        self._scorer = scorer
-
-    @property
-    def version(self) -> str:
-        return self._scorer.version
-
-    def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
-        starts = range(0, len(candidates), _LIGHT_CANDIDATES)
-        return [each for start in starts for each in self._scorer.score(candidates[start : start + _LIGHT_CANDIDATES])]
 
 
 def _records_in(body: bytes) -> list[object]:

@@ -27,8 +27,6 @@ _HEAVY_BATCH_BYTES = 2**15
 _BUNDLES_TAKEN = 120
 # One in each stage.
 _BATCHES_AT_ONCE = 3
-# How many the model gets at a time. An ordinary batch waits for one slice of the heavy lane.
-_SLICE_CANDIDATES, _HEAVY_SLICE_CANDIDATES = 1024, 32
 
 
 class _GivenUp(JointEDIError):
@@ -107,8 +105,7 @@ class Agent:
                 note_progress()
                 between_slices()
 
-            at_once = _HEAVY_SLICE_CANDIDATES if heavy_lane else _SLICE_CANDIDATES
-            await patiently(asyncio.to_thread, judge.judge, batch, at_once, before_slice)
+            await patiently(asyncio.to_thread, judge.judge, batch, before_slice)
         async with self._stage("publish", heavy_lane):
             await self._publisher.publish(stream.app.producer, judge.deliveries(batch))
         self._totals.add(batch.outcomes)

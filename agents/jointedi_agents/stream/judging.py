@@ -3,27 +3,31 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from jointedi_agents.judging.heavy import LIGHT_CANDIDATES, LIGHT_CHARACTERS, taking_turns
 from jointedi_agents.kafka.canary import KEY_PREFIX
 from jointedi_agents.kafka.reading import Incoming, read_post
 from jointedi_agents.service.logs import log
 from jointedi_agents.stream.routing import Delivery, Router
-from jointedi_agents.stream.slices import SlicedScorer
 from jointedi_core.inputs.reader import PostReader, no_text_message
 from jointedi_core.outcome import Outcome
 from jointedi_core.pipeline import Pipeline
 from jointedi_core.records import CanaryAnswer
 from jointedi_core.scorer import check_model
+from jointedi_core.slices import SlicedScorer
 
 # After this many records with no text field and no post among them, the mapping is in doubt again.
 _TEXTLESS_RUN = 1000
-# A record is heavy past any of these, which are found out in this order, each at more cost.
-_HEAVY_BYTES, _HEAVY_CHARACTERS, _HEAVY_CANDIDATES = 50_000, 2_000, 16
+# A larger record is heavy, whatever it holds.
+_LIGHT_BYTES = 50_000
+# Between two slices of an ordinary batch, the agent notes that it is not stuck.
+_SLICE_CANDIDATES = 512
 
 
 @dataclass
 class Batch:
     # With the lexicon that was in force when the batch was matched.
     pipeline: Pipeline
+    in_heavy_lane: bool
     records: list[Incoming] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
     # Left out, to be judged where they hold up no others.
@@ -42,7 +46,7 @@ class BatchJudge:
 
     def match(self, records: Sequence[Incoming], *, heavy_too: bool) -> Batch:
         """Raises Unavailable while a schema cannot be had, and may then be called again."""
-        batch = Batch(pipeline := self._current())
+        batch = Batch(pipeline := self._current(), heavy_too)
         for record in records:
             if not (outcome := self._matched(pipeline, record, heavy_too)):
                 batch.heavy.append(record)
@@ -54,10 +58,14 @@ class BatchJudge:
         self._doubt_mapping(batch)
         return batch
 
-    def judge(self, batch: Batch, at_once: int, before_each: Callable[[], None]) -> None:
-        """The model gets `at_once` candidates at a time. Raises ScorerUnavailable, and may then be called again."""
-        detector = batch.pipeline.detector
-        batch.pipeline.with_scorer(SlicedScorer(detector.scorer, at_once, before_each)).judge(batch.outcomes)
+    def judge(self, batch: Batch, before_slice: Callable[[], None]) -> None:
+        """Raises ScorerUnavailable, and may then be called again. `before_slice` may raise a JointEDIError."""
+        pipeline, detector = batch.pipeline, batch.pipeline.detector
+        if batch.in_heavy_lane:
+            pipeline = taking_turns(pipeline, before_slice)
+        else:
+            pipeline = pipeline.with_scorer(SlicedScorer(detector.scorer, _SLICE_CANDIDATES, before_slice))
+        pipeline.judge(batch.outcomes)
         for index in batch.canaries:
             batch.canaries[index] = CanaryAnswer(
                 post_id=(batch.records[index].key or b"").decode(errors="replace"),
@@ -76,13 +84,13 @@ class BatchJudge:
         if heavy_too:
             return pipeline.match(read_post(self._reader, record))
         size = len(record.value or b"")
-        if size > _HEAVY_BYTES:
+        if size > _LIGHT_BYTES:
             return None
         reading = read_post(self._reader, record)
-        if size > _HEAVY_CHARACTERS and reading.characters > _HEAVY_CHARACTERS:
+        if size > LIGHT_CHARACTERS and reading.characters > LIGHT_CHARACTERS:
             return None
         outcome = pipeline.match(reading)
-        return outcome if len(outcome.occurrences) <= _HEAVY_CANDIDATES else None
+        return outcome if len(outcome.occurrences) <= LIGHT_CANDIDATES else None
 
     def _doubt_mapping(self, batch: Batch) -> None:
         """Skips a record with no text while posts also arrive. If none do, it may be a post that we misread."""

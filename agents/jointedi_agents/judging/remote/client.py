@@ -13,6 +13,7 @@ from jointedi_agents.judging.remote.settings import RemoteSettings
 from jointedi_agents.service.tls import refuse_cleartext, tls_context, why_no_answer
 from jointedi_core.errors import JointEDIError, ScorerUnavailable
 from jointedi_core.scorer import Candidate, Judgement
+from jointedi_core.slices import in_slices
 
 # Few enough that a slow model answers in time, and many enough to fill a fast one's batch with others'.
 _CANDIDATES_PER_REQUEST = 128
@@ -49,13 +50,14 @@ class RemoteScorer:
         return self._ask("GET", MODEL_PATH, ModelResponse).version
 
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
-        judgements = []
-        for start in range(0, len(candidates), _CANDIDATES_PER_REQUEST):
-            body = orjson.dumps({"candidates": list(candidates[start : start + _CANDIDATES_PER_REQUEST])})
-            if self._deaths[hash(body)] >= _DEATHS_THAT_CONVICT:
-                raise ModelCrash
-            judgements += self._ask("POST", SCORE_PATH, ScoreResponse, body).judgements
-            del self._deaths[hash(body)]
+        return in_slices(self._score_in_one_request, candidates, _CANDIDATES_PER_REQUEST)
+
+    def _score_in_one_request(self, candidates: Sequence[Candidate]) -> list[Judgement]:
+        body = orjson.dumps({"candidates": list(candidates)})
+        if self._deaths[hash(body)] >= _DEATHS_THAT_CONVICT:
+            raise ModelCrash
+        judgements = self._ask("POST", SCORE_PATH, ScoreResponse, body).judgements
+        del self._deaths[hash(body)]
         return judgements
 
     def _ask(self, method: str, path: str, answer: type[_Answer], body: bytes | None = None) -> _Answer:
