@@ -102,7 +102,7 @@ def scrape(port: int) -> Counter[str]:
         connection.request("GET", "/metrics")
         lines = connection.getresponse().read().decode().splitlines()
     # Buckets are most of the lines, and parsing them would take from the cores under test.
-    page = "\n".join(line for line in lines if line.startswith("jointedi_") and "_bucket{" not in line)
+    page = "\n".join(line for line in lines if line.startswith(("jointedi_", "process_")) and "_bucket{" not in line)
     sums: Counter[str] = Counter()
     for sample in (sample for family in text_string_to_metric_families(page) for sample in family.samples):
         sums.update(dict.fromkeys([sample.name, *(f"{sample.name}/{v}" for v in sample.labels.values())], sample.value))

@@ -20,6 +20,9 @@ BATCH_RECORDS = Histogram("jointedi_batch_records", "Records in an agent's batch
 STAGE_SECONDS = Histogram(
     "jointedi_stage_seconds", "A batch's time in match, judge or publish.", ["stage"], buckets=_SECONDS
 )
+PROCESSOR_SECONDS = Counter(
+    "jointedi_processor_seconds_total", "Processor time, but for the model's own threads.", ["stage"]
+)
 RETRIES = Counter(
     "jointedi_retries_total", "Times that work was held for the model, a registry, the broker or a receiver."
 )

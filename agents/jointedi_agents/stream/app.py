@@ -8,6 +8,7 @@ import faust
 
 from jointedi_agents.judging.live_lexicon import LiveLexicon
 from jointedi_agents.judging.live_pipeline import LivePipeline, favour_short_waits
+from jointedi_agents.judging.processor_time import charge_to
 from jointedi_agents.kafka.connection import CLIENT_ID, IDLE_MS
 from jointedi_agents.kafka.groups import refuse_default_topics_for_a_trial
 from jointedi_agents.kafka.lag import report_lag
@@ -19,7 +20,7 @@ from jointedi_agents.service.probes import HEALTH, serve_probes
 from jointedi_agents.stream.agent import Agent
 from jointedi_agents.stream.all_settings import StreamSettings
 from jointedi_agents.stream.credentials import faust_credentials
-from jointedi_agents.stream.faust_overrides import App, Worker
+from jointedi_agents.stream.faust_overrides import KAFKA_AND_FAUST, App, Worker
 from jointedi_agents.stream.judging import BatchJudge
 from jointedi_agents.stream.publishing import Publisher
 from jointedi_agents.stream.routing import Router
@@ -66,6 +67,7 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     # Faust's own command line would start a web server on every interface.
     worker = Worker(app, end_process, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
     favour_short_waits(thread_turn_seconds=0.002)
+    charge_to(KAFKA_AND_FAUST)
     try:
         worker.execute_from_commandline()
     except Exception as error:

@@ -14,10 +14,13 @@ from aiokafka.structs import OffsetAndMetadata, TopicPartition
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
+from jointedi_agents.judging.processor_time import charge_to
 from jointedi_agents.kafka.rights import NoRight
 from jointedi_agents.service.logs import end_process, log
 from jointedi_core.batches import batches_by_size
 
+# The stage that the event loop's time, and the fetching thread's, is charged to.
+KAFKA_AND_FAUST = "kafka_and_faust"
 # Fetching waits while this much is fetched and not yet judged.
 _HELD_BYTES = 64 * 2**20
 _BYTES_PER_RECORD = 600
@@ -110,6 +113,12 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer._isolation_level = "read_committed"
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         return consumer
+
+    async def _fetch_records(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await super()._fetch_records(*args, **kwargs)
+        finally:
+            charge_to(KAFKA_AND_FAUST)
 
     @faust.Service.task
     async def _heed_group_errors(self) -> None:

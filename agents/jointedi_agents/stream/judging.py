@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from jointedi_agents.judging.heavy import LIGHT_CANDIDATES, LIGHT_CHARACTERS, taking_turns
+from jointedi_agents.judging.processor_time import charged_to
 from jointedi_agents.kafka.canary import KEY_PREFIX
 from jointedi_agents.kafka.reading import Incoming, read_post
 from jointedi_agents.service.logs import log
 from jointedi_agents.stream.routing import Delivery, Router
-from jointedi_core.inputs.reader import PostReader, no_text_message
+from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
 from jointedi_core.outcome import Outcome
 from jointedi_core.pipeline import Pipeline
 from jointedi_core.records import CanaryAnswer
@@ -35,6 +36,12 @@ class Batch:
     # By the place of each among `records`.
     canaries: dict[int, CanaryAnswer | None] = field(default_factory=dict)
 
+    def add(self, record: Incoming, outcome: Outcome) -> None:
+        if record.key and record.key.startswith(KEY_PREFIX):
+            self.canaries[len(self.records)] = None
+        self.records.append(record)
+        self.outcomes.append(outcome)
+
 
 class BatchJudge:
     def __init__(self, reader: PostReader, current: Callable[[], Pipeline], router: Router) -> None:
@@ -46,16 +53,17 @@ class BatchJudge:
 
     def match(self, records: Sequence[Incoming], *, heavy_too: bool) -> Batch:
         """Raises Unavailable while a schema cannot be had, and may then be called again."""
-        batch = Batch(pipeline := self._current(), heavy_too)
-        for record in records:
-            if not (outcome := self._matched(pipeline, record, heavy_too)):
-                batch.heavy.append(record)
-                continue
-            if record.key and record.key.startswith(KEY_PREFIX):
-                batch.canaries[len(batch.records)] = None
-            batch.records.append(record)
-            batch.outcomes.append(outcome)
-        self._doubt_mapping(batch)
+        batch = Batch(self._current(), heavy_too)
+        with charged_to("reading"):
+            read = [(record, self._read(record, heavy_too)) for record in records]
+        with charged_to("matching"):
+            outcomes = iter(batch.pipeline.match_all([reading for _, reading in read if reading]))
+            for record, reading in read:
+                if reading and (len((outcome := next(outcomes)).occurrences) <= LIGHT_CANDIDATES or heavy_too):
+                    batch.add(record, outcome)
+                else:
+                    batch.heavy.append(record)
+            self._doubt_mapping(batch)
         return batch
 
     def judge(self, batch: Batch, before_slice: Callable[[], None]) -> None:
@@ -65,7 +73,8 @@ class BatchJudge:
             pipeline = taking_turns(pipeline, before_slice)
         else:
             pipeline = pipeline.with_scorer(SlicedScorer(detector.scorer, _SLICE_CANDIDATES, before_slice))
-        pipeline.judge(batch.outcomes)
+        with charged_to("flags"):
+            pipeline.judge(batch.outcomes)
         for index in batch.canaries:
             batch.canaries[index] = CanaryAnswer(
                 post_id=(batch.records[index].key or b"").decode(errors="replace"),
@@ -80,17 +89,15 @@ class BatchJudge:
             if answer:
                 yield from self._router.canary(answer, batch.records[index], batch.outcomes[index])
 
-    def _matched(self, pipeline: Pipeline, record: Incoming, heavy_too: bool) -> Outcome | None:
-        if heavy_too:
-            return pipeline.match(read_post(self._reader, record))
+    def _read(self, record: Incoming, heavy_too: bool) -> Reading | None:
+        """None for a heavy record, unless `heavy_too`."""
         size = len(record.value or b"")
+        if heavy_too or size <= LIGHT_CHARACTERS:
+            return read_post(self._reader, record)
         if size > _LIGHT_BYTES:
             return None
         reading = read_post(self._reader, record)
-        if size > LIGHT_CHARACTERS and reading.characters > LIGHT_CHARACTERS:
-            return None
-        outcome = pipeline.match(reading)
-        return outcome if len(outcome.occurrences) <= LIGHT_CANDIDATES else None
+        return reading if reading.characters <= LIGHT_CHARACTERS else None
 
     def _doubt_mapping(self, batch: Batch) -> None:
         """Skips a record with no text while posts also arrive. If none do, it may be a post that we misread."""

@@ -1,12 +1,13 @@
 """Publishing until the broker has confirmed every record."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Any
 
 from aiokafka import errors
 from faust.exceptions import ProducerSendError
 
+from jointedi_agents.judging.processor_time import charged_to
 from jointedi_agents.kafka.rights import NoRight
 from jointedi_agents.service.logs import log
 from jointedi_agents.service.retrying import patiently
@@ -36,12 +37,12 @@ class Publisher:
 
     async def publish(self, producer: Any, deliveries: Iterable[Delivery]) -> None:
         """Waits out any outage. Raises JointEDIError for a refusal that no retry can mend."""
-        for part in batches_within(
-            map(_sized, deliveries), lambda each: each[1], min(_PART_BYTES, self._request_bytes)
-        ):
+        parts = batches_within(map(_sized, deliveries), lambda each: each[1], min(_PART_BYTES, self._request_bytes))
+        while part := _written_out(parts):
             replacements: list[Delivery] = []
             await patiently(self._send, producer, part, replacements)
-            await self.publish(producer, replacements)
+            if replacements:
+                await self.publish(producer, replacements)
 
     async def _send(self, producer: Any, waiting: list[_Sized], replacements: list[Delivery]) -> None:
         """Leaves in `waiting` what is still to be sent, and raises Unavailable if there is any."""
@@ -69,7 +70,8 @@ class Publisher:
 
     async def _errors(self, producer: Any, part: list[_Sized]) -> list[BaseException | None]:
         async with self._turn:
-            confirmations = [await self._enqueue(producer, *sized) for sized in part]
+            with charged_to("publishing"):
+                confirmations = [await self._enqueue(producer, *sized) for sized in part]
             results = await asyncio.gather(*confirmations, return_exceptions=True)
         return [result if isinstance(result, BaseException) else None for result in results]
 
@@ -84,6 +86,11 @@ class Publisher:
             refused = asyncio.get_running_loop().create_future()
             refused.set_exception(error.__cause__ or error)
             return refused
+
+
+@charged_to("publishing")
+def _written_out(parts: Iterator[list[_Sized]]) -> list[_Sized] | None:
+    return next(parts, None)
 
 
 def _sized(delivery: Delivery) -> _Sized:

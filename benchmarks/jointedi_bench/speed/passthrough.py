@@ -8,7 +8,7 @@ from typing import Any
 
 import faust
 
-DONE = "Seconds taken:"
+DONE = "Seconds taken, by the clock and of the processor:"
 
 
 def main(broker: str, source: str, sink: str, records: int, published: int) -> None:
@@ -21,14 +21,16 @@ def main(broker: str, source: str, sink: str, records: int, published: int) -> N
 
     @app.agent(app.topic(source, key_type=bytes))
     async def forward(stream: Any) -> None:
-        seen, started = 0, 0.0
+        seen, started, spent = 0, 0.0, 0.0
         async for key, post in stream.items():
-            seen, started = seen + 1, started or time.monotonic()
+            if not seen:
+                started, spent = time.monotonic(), time.process_time()
+            seen += 1
             for _ in range(seen * published // records - (seen - 1) * published // records):
                 await out.send(key=key, value=post)
             if seen == records:
                 await app.producer.flush()
-                print(DONE, time.monotonic() - started, flush=True)
+                print(f"{DONE} {time.monotonic() - started} {time.process_time() - spent}", flush=True)
 
     faust.Worker(app, loop=loop, loglevel="error", quiet=True, redirect_stdouts=False).execute_from_commandline()
 

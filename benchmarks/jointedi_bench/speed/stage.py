@@ -17,6 +17,8 @@ from jointedi_core.errors import UsageError
 class Plan:
     broker: str | None
     model: Path
+    # The settings that go with the model, such as `backbones`, where they were given.
+    model_options: dict[str, object]
     repeats: int
     cached_passes: int
     seconds: float
@@ -67,5 +69,5 @@ class Stage(ExitStack):
         with TemporaryDirectory(dir=self._folder) as folder, Cluster(broker, Path(folder)) as cluster:
             # Or a jointedi.toml in the working folder would lend its Redis, worker or feedback store.
             (empty := cluster.folder / "defaults.toml").touch()
-            cluster.settings |= {"model": self.plan.model, "config": empty}
+            cluster.settings |= {"model": self.plan.model, "config": empty, **self.plan.model_options}
             yield cluster

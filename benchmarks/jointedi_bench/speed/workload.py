@@ -16,7 +16,7 @@ from jointedi_core.pipeline import Pipeline
 from jointedi_core.scorer import Candidate
 
 _LARGEST_RECORD = 900_000
-# For the model baselines and the commands.
+# For the peer and the commands.
 _SAMPLE = 20_000
 
 
@@ -36,7 +36,7 @@ def as_messages(items: Iterable[Item]) -> list[tuple[bytes, bytes]]:
 class Workload:
     """Shuffled, the same way each time."""
 
-    def __init__(self, records: Iterable[tuple[FileRecord, Reading]]) -> None:
+    def __init__(self, records: Iterable[tuple[FileRecord, Reading]], most: int | None = None) -> None:
         self.items = []
         for number, (record, reading) in enumerate(records):
             origin = record.value.get("source") if isinstance(record.value, dict) else None
@@ -45,6 +45,7 @@ class Workload:
         if any(len(item.value) > _LARGEST_RECORD for item in self.items):
             raise JointEDIError(f"Stock Faust takes no record over {_LARGEST_RECORD:,} bytes; leave those out.")
         random.Random(0).shuffle(self.items)
+        self.items = self.items[:most]
         self.sample = self.items[:_SAMPLE]
         self._pipeline = Pipeline(Detector(load_scorer()))
         if not any(map(self.occurrences_in, self.sample)):
@@ -57,11 +58,6 @@ class Workload:
     def texts(self) -> list[str]:
         """Of the sample."""
         return [text for item in self.sample for post in item.reading.posts for text in post.texts.values()]
-
-    @cached_property
-    def candidates(self) -> list[Candidate]:
-        """Of the sample."""
-        return self.candidates_in(self.sample)
 
     def candidates_in(self, items: Iterable[Item]) -> list[Candidate]:
         return [occurrence.candidate for item in items for occurrence in self.occurrences_in(item)]

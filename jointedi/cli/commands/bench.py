@@ -12,14 +12,15 @@ from jointedi_agents.kafka.settings import KafkaSettings
 from jointedi_core.errors import UsageError
 from jointedi_core.settings import EncodingSettings, MappingSettings, ModelSettings, Settings
 
-Part = Literal["peer", "stream", "uncached", "serve", "commands", "retrain", "paper"]
+Part = Literal["peer", "stream", "uncached", "serve", "commands", "retrain"]
 
 
 class BenchSettings(Settings):
     part: list[Part] = Field([], description=f"Only this part: {', '.join(get_args(Part))}.")
     repeats: int = Field(3, ge=1, description="Of each measurement.")
-    cached_passes: int = Field(6, ge=1, description="How often the last agent then gets the same posts again.")
-    seconds: float = Field(60, gt=0, description="For each model baseline; half as long for latency.")
+    cached_passes: int = Field(1, ge=1, description="How often each agent then gets the same posts again.")
+    most_posts: int | None = Field(None, ge=1, description="Time only this many of the posts, drawn at random.")
+    seconds: float = Field(60, gt=0, description="For the peer; each load on a service lasts a part of it.")
     rough_source: list[str] = Field(
         ["davidson", "tweeteval-hate", "cold", "swsr"], description="A record with this `source` is a rough post."
     )
@@ -34,7 +35,7 @@ def bench(
     encoding: EncodingSettings,
     model: ModelSettings,
 ) -> None:
-    """Time the stream, `serve` and the commands, beside baselines. It starts a broker unless given one."""
+    """Time the stream, `serve` and the commands, beside stock Faust and a peer. It starts a broker unless given one."""
     import gc
 
     from jointedi_agents.kafka.connection import kafka_tls
@@ -47,7 +48,8 @@ def bench(
         raise UsageError("--scorer-only runs no other part; drop it or --part.")
     if not options.scorer_only and (kafka_tls(kafka) or kafka.kafka_sasl):
         raise UsageError("bench speaks to Kafka without TLS or a login; drop those settings, and it starts a broker.")
-    work = Workload(record for file in files for record in PostSource(file, MappingSettings(), encoding).readable())
+    records = (record for file in files for record in PostSource(file, MappingSettings(), encoding).readable())
+    work = Workload(records, options.most_posts)
     # A collection over all the posts would stall the sender, and be charged to what is timed.
     gc.freeze()
     if options.scorer_only:
@@ -56,7 +58,8 @@ def bench(
         _show(time_scorer(work.candidates_in(work.items), model, options.repeats), options.as_json)
         return
     broker, folder = kafka.broker if kafka.is_given else None, chosen_folder(model).resolve()
-    plan = Plan(broker, folder, options.repeats, options.cached_passes, options.seconds, options.rough_source)
+    given = model.model_dump(include={"device", "compile", "backbones"}, exclude_defaults=True)
+    plan = Plan(broker, folder, given, options.repeats, options.cached_passes, options.seconds, options.rough_source)
     measured = None
     try:
         for figures in run_suite(work, options.part, plan, lambda step: print(f"{step}…", file=sys.stderr)):

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import orjson
 
+from jointedi_agents.judging.processor_time import charged_to
 from jointedi_core.categories import CATEGORIES
 from jointedi_core.intents import STANCES
 from jointedi_core.scorer import Candidate, Judgement, Scorer
@@ -35,6 +36,7 @@ class CachedScorer:
     def version(self) -> str:
         return self._scorer.version
 
+    @charged_to("cache")
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         distinct = list(dict.fromkeys(candidates))
         version = self.version
@@ -45,7 +47,8 @@ class CachedScorer:
             if (judgement := _parse(value, candidate, version))
         }
         missing = [candidate for candidate in distinct if candidate not in judgements]
-        fresh = dict(zip(missing, self._scorer.score(missing), strict=True)) if missing else {}
+        with charged_to("model"):
+            fresh = dict(zip(missing, self._scorer.score(missing), strict=True)) if missing else {}
         # Under the version that answered, which is not `version` if the worker has just changed models.
         self.store.set_many({_key(candidate, each.model_version): _stored(each) for candidate, each in fresh.items()})
         self.hits += len(candidates) - len(missing)
