@@ -33,7 +33,15 @@ def test_faust_is_as_it_was_when_the_overrides_were_written():
 def test_aiokafka_starts_from_the_attributes_that_are_set_on_it():
     source = inspect.getsource(AIOKafkaConsumer.start)
     assert "fetch_max_wait_ms=self._fetch_max_wait_ms" in source
+    assert "fetch_min_bytes=self._fetch_min_bytes" in source
     assert "isolation_level=self._isolation_level" in source
+
+
+def test_a_bundle_is_bounded_in_records_and_in_bytes():
+    sizes = [1] * 5 + [60_000] * 3 + [1]
+    records = [SimpleNamespace(offset=offset, value=b"x" * size) for offset, size in enumerate(sizes)]
+    spans = [(bundle.first_offset, bundle.last_offset) for bundle in Bundle.all_of(records, 4)]
+    assert spans == [(0, 3), (4, 6), (7, 7), (8, 8)]
 
 
 def test_commits_cross_gaps_but_never_a_record_that_is_not_acknowledged():

@@ -28,6 +28,10 @@ class Incoming(Protocol):
     headers: Sequence[tuple[str, bytes | None]]
 
 
+def value_size(record: Incoming) -> int:
+    return len(record.value or b"")
+
+
 def needed_headers(headers: Iterable[tuple[str, bytes | None]]) -> list[tuple[str, bytes]]:
     """CloudEvents' attributes, a schema's id, and a replay's origin."""
     return [(name, value) for name, value in headers if value and name.startswith(_NEEDED_HEADERS)]

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from jointedi_agents.kafka.reading import Incoming
+from jointedi_agents.kafka.reading import Incoming, value_size
 from jointedi_agents.service import metrics
 from jointedi_agents.service.logs import describe, end_process
 from jointedi_agents.service.probes import HEALTH, STALL_SECONDS
@@ -23,8 +23,8 @@ from jointedi_core.errors import JointEDIError
 _BATCH_BYTES = 2**20
 # However densely these are packed with terms, they make only some thousands of candidates.
 _HEAVY_BATCH_BYTES = 2**15
-# A bundle may hold a single record, when the agent keeps up.
-_BUNDLES_TAKEN = 120
+# All that are taken must be finished before a rebalance or a stop.
+_BUNDLES_TAKEN = 30
 # One in each stage.
 _BATCHES_AT_ONCE = 3
 
@@ -79,7 +79,7 @@ class Agent:
 
         async with _ending_the_process(), self._heavy_lane:
             try:
-                for part in batches_by_size(records, lambda record: len(record.value or b""), _HEAVY_BATCH_BYTES):
+                for part in batches_by_size(records, value_size, _HEAVY_BATCH_BYTES):
                     stop_if_given_up()
                     await self._pass(stream, part, heavy_lane=True, between_slices=stop_if_given_up)
             except _GivenUp:
@@ -108,7 +108,7 @@ class Agent:
             await patiently(asyncio.to_thread, judge.judge, batch, before_slice)
         async with self._stage("publish", heavy_lane):
             await self._publisher.publish(stream.app.producer, judge.deliveries(batch))
-        self._totals.add(batch.outcomes)
+        self._totals.add(batch)
         return batch.heavy
 
     @asynccontextmanager

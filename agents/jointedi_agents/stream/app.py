@@ -1,6 +1,7 @@
 """The Faust application round the agent."""
 
 import asyncio
+import gc
 from functools import partial
 from typing import Any, NoReturn
 
@@ -30,7 +31,9 @@ from jointedi_core.lexicon.lexicon import Lexicon
 
 _REPORT_SECONDS = 5
 _CHECK_SECONDS = 1
-_BUNDLE_RECORDS = 25
+_BUNDLE_RECORDS = 100
+# More than the batches in hand hold, so that they are freed before the collector has looked at them.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # Longer than an election of a new leader, and than a rebalance that waits for a dead agent.
 _CUT_OFF_SECONDS, _REBALANCE_SECONDS = 20, 45
 # The largest that fits Kafka's 32 bits of milliseconds: a model outage is no reason to leave the group.
@@ -67,6 +70,7 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     # Faust's own command line would start a web server on every interface.
     worker = Worker(app, end_process, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
     favour_short_waits(thread_turn_seconds=0.002)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     charge_to(KAFKA_AND_FAUST)
     try:
         worker.execute_from_commandline()
@@ -120,7 +124,7 @@ def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEv
         producer_max_request_size=settings.kafka.request_bytes,
         producer_max_batch_size=128 * 1024,
         # In bundles.
-        stream_buffer_maxsize=128,
+        stream_buffer_maxsize=32,
         stream_recovery_delay=0,
         table_standby_replicas=0,
         topic_allow_declare=False,

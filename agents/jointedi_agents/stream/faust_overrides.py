@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -15,6 +15,7 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
 from jointedi_agents.judging.processor_time import charge_to
+from jointedi_agents.kafka.reading import value_size
 from jointedi_agents.kafka.rights import NoRight
 from jointedi_agents.service.logs import end_process, log
 from jointedi_core.batches import batches_by_size
@@ -26,11 +27,10 @@ _HELD_BYTES = 64 * 2**20
 _BYTES_PER_RECORD = 600
 _BUNDLE_BYTES = 100_000
 _IDLE_FETCH_SECONDS = 5
-_FETCH_PAUSE_SECONDS = 0.015
-_SMALL_FETCH_RECORDS = 500
-# How long a broker may hold a fetch that finds nothing. While a busy partition's records wait their turn, aiokafka
-# fetches only the idle ones, and asks that broker nothing more until it answers. Faust's 1,500 would be a stall.
-_FETCH_WAIT_MS = 50
+# The broker answers a fetch once it has this much, or after this long. So an agent that keeps up gets its records many
+# at a time, and fresh. The wait must be short: while a busy partition's records wait their turn, aiokafka fetches only
+# the idle partitions, and asks that broker nothing more until it answers.
+_FETCH_BYTES, _FETCH_WAIT_MS = 2**16, 20
 # Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
 _DRAIN_SECONDS = 20
 
@@ -48,9 +48,17 @@ class Bundle(bytes):
     @classmethod
     def of(cls, records: list[Any]) -> Self:
         bundle = cls(b"bundle")
-        bundle.records, bundle.size = records, sum(len(record.value or b"") for record in records)
+        bundle.records, bundle.size = records, sum(map(value_size, records))
         bundle.first_offset, bundle.last_offset = records[0].offset, records[-1].offset
         return bundle
+
+    @classmethod
+    def all_of(cls, records: list[Any], most_records: int) -> Iterator[Self]:
+        for start in range(0, len(records), most_records):
+            if (bundle := cls.of(records[start : start + most_records])).size <= _BUNDLE_BYTES:
+                yield bundle
+            else:
+                yield from map(cls.of, batches_by_size(bundle.records, value_size, _BUNDLE_BYTES))
 
     @property
     def held_bytes(self) -> int:
@@ -111,7 +119,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         # Faust has no setting for this, and an aborted post was never posted.
         consumer._isolation_level = "read_committed"
-        consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
+        consumer._fetch_min_bytes, consumer._fetch_max_wait_ms = _FETCH_BYTES, _FETCH_WAIT_MS
         return consumer
 
     async def _fetch_records(self, *args: Any, **kwargs: Any) -> Any:
@@ -157,7 +165,6 @@ class Consumer(driver.Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
         self._last_fetch = 0.0
-        self._caught_up = False
         super().__init__(*args, **kwargs)
 
     @property
@@ -184,26 +191,21 @@ class Consumer(driver.Consumer):
         if sum(ledger.bytes for ledger in self._ledgers.values()) > _HELD_BYTES:
             await asyncio.sleep(0.05)
             return {}
-        if self._caught_up:
-            # Fetching at once would bring a record or two each time, and such small bundles fill the queue.
-            await asyncio.sleep(self._last_fetch + _FETCH_PAUSE_SECONDS - time.monotonic())
         try:
             fetched = await super()._getmany(active_partitions, timeout)
         except TopicAuthorizationFailedError:
             end_process(str(NoRight("READ", f"the topic {', '.join({tp.topic for tp in self.assignment()})}")))
         self._last_fetch = time.monotonic()
-        self._caught_up = sum(map(len, fetched.values())) < _SMALL_FETCH_RECORDS
         carriers: dict[Any, list[Any]] = {}
-        least = -(-_BUNDLE_BYTES // self.app.bundle_records)
         for partition, records in fetched.items():
             tp = TP(*partition)
             if records and records[0].offset < max(self._read_offset[tp] or 0, self._committed_offset[tp] or 0):
                 # The log was truncated or made anew. Faust would silently drop all below its old place.
                 log.warning("A partition's offsets went back", partition=tp.partition, offset=records[0].offset)
                 self._forget(tp)
-            for part in batches_by_size(records, lambda record: max(least, len(record.value or b"")), _BUNDLE_BYTES):
-                self._ledgers[tp].fetched(bundle := Bundle.of(part))
-                carriers.setdefault(partition, []).append(replace(part[-1], key=None, value=bundle))
+            for bundle in Bundle.all_of(records, self.app.bundle_records):
+                self._ledgers[tp].fetched(bundle)
+                carriers.setdefault(partition, []).append(replace(bundle.records[-1], key=None, value=bundle))
         return carriers
 
     def on_buffer_full(self, tp: TP) -> None:

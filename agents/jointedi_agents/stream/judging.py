@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from jointedi_agents.judging.heavy import LIGHT_CANDIDATES, LIGHT_CHARACTERS, taking_turns
 from jointedi_agents.judging.processor_time import charged_to
 from jointedi_agents.kafka.canary import KEY_PREFIX
-from jointedi_agents.kafka.reading import Incoming, read_post
+from jointedi_agents.kafka.reading import Incoming, read_post, value_size
 from jointedi_agents.service.logs import log
 from jointedi_agents.stream.routing import Delivery, Router
 from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
@@ -16,7 +16,7 @@ from jointedi_core.records import CanaryAnswer
 from jointedi_core.scorer import check_model
 from jointedi_core.slices import SlicedScorer
 
-# After this many records with no text field and no post among them, the mapping is in doubt again.
+# This many records in a row with no text field are skipped after a post. Further ones become dead letters.
 _TEXTLESS_RUN = 1000
 # A larger record is heavy, whatever it holds.
 _LIGHT_BYTES = 50_000
@@ -33,6 +33,8 @@ class Batch:
     outcomes: list[Outcome] = field(default_factory=list)
     # Left out, to be judged where they hold up no others.
     heavy: list[Incoming] = field(default_factory=list)
+    # Once it is judged, the places of the few records that lead to anything.
+    with_effects: list[int] = field(default_factory=list)
     # By the place of each among `records`.
     canaries: dict[int, CanaryAnswer | None] = field(default_factory=dict)
 
@@ -75,6 +77,7 @@ class BatchJudge:
             pipeline = pipeline.with_scorer(SlicedScorer(detector.scorer, _SLICE_CANDIDATES, before_slice))
         with charged_to("flags"):
             pipeline.judge(batch.outcomes)
+            batch.with_effects = [place for place, outcome in enumerate(batch.outcomes) if outcome.effects]
         for index in batch.canaries:
             batch.canaries[index] = CanaryAnswer(
                 post_id=(batch.records[index].key or b"").decode(errors="replace"),
@@ -83,15 +86,15 @@ class BatchJudge:
             )
 
     def deliveries(self, batch: Batch) -> Iterator[Delivery]:
-        for record, outcome in zip(batch.records, batch.outcomes, strict=True):
-            yield from self._router.deliveries(record, outcome)
+        for place in batch.with_effects:
+            yield from self._router.deliveries(batch.records[place], batch.outcomes[place])
         for index, answer in batch.canaries.items():
             if answer:
                 yield from self._router.canary(answer, batch.records[index], batch.outcomes[index])
 
     def _read(self, record: Incoming, heavy_too: bool) -> Reading | None:
         """None for a heavy record, unless `heavy_too`."""
-        size = len(record.value or b"")
+        size = value_size(record)
         if heavy_too or size <= LIGHT_CHARACTERS:
             return read_post(self._reader, record)
         if size > _LIGHT_BYTES:
@@ -100,7 +103,7 @@ class BatchJudge:
         return reading if reading.characters <= LIGHT_CHARACTERS else None
 
     def _doubt_mapping(self, batch: Batch) -> None:
-        """Skips a record with no text while posts also arrive. If none do, it may be a post that we misread."""
+        """A record with no text field is skipped while posts also arrive. If none do, it may be a misread post."""
         outcomes = [outcome for index, outcome in enumerate(batch.outcomes) if index not in batch.canaries]
         if any(outcome.reading.posts for outcome in outcomes):
             self._textless_allowed = _TEXTLESS_RUN

@@ -6,7 +6,7 @@ from jointedi_core.settings import Settings
 
 
 class BatchSettings(Settings):
-    batch_records: int = Field(500, ge=1, le=10_000, description="The most records in a batch.")
+    batch_records: int = Field(1000, ge=1, le=10_000, description="The most records in a batch.")
     batch_seconds: float = Field(0.01, gt=0, le=60, description="How long a batch waits to fill.")
 
 

@@ -1,16 +1,16 @@
 """What an agent has done, for its log and its metrics."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import product
 
 from jointedi_agents.judging.cache.scorer import CachedScorer
 from jointedi_agents.service import metrics
 from jointedi_agents.service.logs import log
+from jointedi_agents.stream.judging import Batch
 from jointedi_core.categories import CATEGORIES, SEVERITIES
 from jointedi_core.intents import RISK_AREAS
-from jointedi_core.outcome import Outcome, Tally
+from jointedi_core.outcome import Tally
 
 
 class Totals:
@@ -26,15 +26,20 @@ class Totals:
             metrics.FLAGS_BY_AREA.labels(area, "at_risk")
         self._export()
 
-    def add(self, outcomes: Sequence[Outcome]) -> None:
+    def add(self, batch: Batch) -> None:
+        outcomes = batch.outcomes
         metrics.BATCH_RECORDS.observe(len(outcomes))
         for outcome in outcomes:
             self._tally.add(outcome)
-            for retraction in outcome.retractions:
-                metrics.RETRACTIONS.labels(retraction.reason).inc()
-            for flag in outcome.flags:
-                metrics.FLAGS.labels(flag.category, flag.severity).inc()
-                metrics.FLAGS_BY_AREA.labels(flag.area, flag.urgency).inc()
+        eventful = [outcomes[place] for place in batch.with_effects]
+        flags = [flag for outcome in eventful for flag in outcome.flags]
+        for counter, all_labels in (
+            (metrics.RETRACTIONS, [(each.reason,) for outcome in eventful for each in outcome.retractions]),
+            (metrics.FLAGS, [(flag.category, flag.severity) for flag in flags]),
+            (metrics.FLAGS_BY_AREA, [(flag.area, flag.urgency) for flag in flags]),
+        ):
+            for labels, count in Counter[tuple[str, ...]](all_labels).items():
+                counter.labels(*labels).inc(count)
         if latest := next((outcome.judgements[-1] for outcome in reversed(outcomes) if outcome.judgements), None):
             metrics.show_version("model", latest.model_version)
         self._export()

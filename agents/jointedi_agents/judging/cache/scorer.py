@@ -38,23 +38,33 @@ class CachedScorer:
 
     @charged_to("cache")
     def score(self, candidates: Sequence[Candidate]) -> list[Judgement]:
-        distinct = list(dict.fromkeys(candidates))
         version = self.version
-        stored = self.store.get_many([_key(candidate, version) for candidate in distinct])
-        judgements = {
-            candidate: judgement
-            for candidate, value in zip(distinct, stored, strict=True)
-            if (judgement := _parse(value, candidate, version))
-        }
-        missing = [candidate for candidate in distinct if candidate not in judgements]
-        with charged_to("model"):
-            fresh = dict(zip(missing, self._scorer.score(missing), strict=True)) if missing else {}
-        # Under the version that answered, which is not `version` if the worker has just changed models.
-        self.store.set_many({_key(candidate, each.model_version): _stored(each) for candidate, each in fresh.items()})
+        keys = [_key(candidate, version) for candidate in candidates]
+        distinct = dict(zip(keys, candidates, strict=True))
+        judgements: dict[bytes, Judgement] = {}
+        missing: dict[bytes, Candidate] = {}
+        for (key, candidate), value in zip(distinct.items(), self.store.get_many(list(distinct)), strict=True):
+            if value and (judgement := _parse(value, candidate, version)):
+                judgements[key] = judgement
+            else:
+                missing[key] = candidate
+        if missing:
+            judgements.update(zip(missing, self._ask_and_keep(missing, version), strict=True))
         self.hits += len(candidates) - len(missing)
         self.scored += len(missing)
-        judgements |= fresh
-        return [judgements[candidate] for candidate in candidates]
+        return [judgements[key] for key in keys]
+
+    def _ask_and_keep(self, missing: Mapping[bytes, Candidate], version: str) -> list[Judgement]:
+        with charged_to("model"):
+            fresh = self._scorer.score(list(missing.values()))
+        # Under the version that answered, which is not `version` if the worker has just changed models.
+        self.store.set_many(
+            {
+                key if each.model_version == version else _key(candidate, each.model_version): _stored(each)
+                for (key, candidate), each in zip(missing.items(), fresh, strict=True)
+            }
+        )
+        return fresh
 
 
 def _key(candidate: Candidate, version: str) -> bytes:
@@ -67,18 +77,16 @@ def _stored(judgement: Judgement) -> bytes:
     return bytes(memoryview(written))
 
 
-def _parse(value: bytes | None, candidate: Candidate, version: str) -> Judgement | None:
+def _parse(value: bytes, candidate: Candidate, version: str) -> Judgement | None:
     """Anything but a judgement that could answer this candidate is a miss."""
-    if value is None:
-        return None
     try:
         senses, categories, stances, threshold = orjson.loads(value)
         numbers = (*senses, *categories, *stances, threshold)
         sound = (
             0 <= min(numbers) <= max(numbers) <= 1
             and (len(senses), len(categories)) == (len(candidate.meanings) or 1, len(CATEGORIES))
-            and len(stances) in (0, len(STANCES))
-            and all(abs(sum(shares) - 1) < 0.01 for shares in (categories, stances) if shares)
+            and abs(sum(categories) - 1) < 0.01
+            and (not stances or (len(stances) == len(STANCES) and abs(sum(stances) - 1) < 0.01))
         )
     except (ValueError, TypeError):
         return None
