@@ -109,6 +109,11 @@ def _is_english_word(word: str) -> bool:
     return word in _CHAT_WORDS or is_word(word) or is_word(_STRETCHED.sub(r"\1", word))
 
 
+def load_detector() -> None:
+    """Or the first post in another language would wait for it."""
+    _detected(["bonjour"])
+
+
 def _detected(words: Sequence[str]) -> tuple[str, float]:
     (best,) = _detector().detect(" ".join(words))
     return best["lang"], best["score"]

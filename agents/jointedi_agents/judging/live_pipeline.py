@@ -19,6 +19,7 @@ from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.pipeline import Pipeline
 from jointedi_core.policy import Policy
 from jointedi_core.settings import LexiconSettings, ModelSettings
+from jointedi_core.text.languages import load_detector
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class LivePipeline:
 def _make_ready(prepare: Callable[[Lexicon], object], lexicon: Lexicon) -> None:
     prepare(lexicon)
     lexicon.matcher.warm_up()
+    load_detector()
 
 
 def favour_short_waits(thread_turn_seconds: float) -> None:

@@ -23,9 +23,9 @@ from jointedi_core.errors import JointEDIError
 _BATCH_BYTES = 2**20
 # However densely these are packed with terms, they make only some thousands of candidates.
 _HEAVY_BATCH_BYTES = 2**15
-# All that are taken must be finished before a rebalance or a stop.
-_BUNDLES_TAKEN = 30
-# One in each stage.
+# An agent that keeps up gets one small bundle for each of its partitions at a time.
+_BUNDLES_TAKEN = 120
+# One is matched while another is judged and a third is published.
 _BATCHES_AT_ONCE = 3
 
 
@@ -56,10 +56,17 @@ class Agent:
             # `take` acknowledges even a batch that raised.
             async for events in stream.noack_take(_BUNDLES_TAKEN, within=self._batch.batch_seconds):
                 for part in batches_by_size(events, share_of_a_batch, 1):
-                    _start(self.handle(stream, part), self._under_way)
-                    # Before taking more, so that what arrives meanwhile makes one batch and not several.
-                    if len(self._under_way) >= _BATCHES_AT_ONCE:
-                        await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
+                    await self._begin(stream, part)
+
+    async def _begin(self, stream: Any, events: list[Any]) -> None:
+        """Returns once there is room for another batch. A rebalance or a stop waits only for those begun."""
+        if all(map(is_given_up, events)):
+            for event in events:
+                await abandon(stream, event)
+            return
+        _start(self.handle(stream, events), self._under_way)
+        if len(self._under_way) >= _BATCHES_AT_ONCE:
+            await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
 
     async def handle(self, stream: Any, events: list[Any]) -> None:
         records = [record for event in events for record in event.message.value.records]
@@ -113,10 +120,10 @@ class Agent:
 
     @asynccontextmanager
     async def _stage(self, name: str, heavy_lane: bool) -> AsyncIterator[Callable[[], None]]:
-        """Gives a function by which long work shows that it is getting on."""
+        """Waits for the lane's turn at the stage. Long work must call what this yields, or it counts as stuck."""
 
         def note_progress() -> None:
-            # The other lane's progress must not hide a stage that is stuck.
+            # Each stage of each lane has its own deadline, so progress in one hides no stall in another.
             HEALTH.expect(turn, within=STALL_SECONDS)
             HEALTH.beat()
 
@@ -136,7 +143,7 @@ def _start(work: Coroutine[None, None, None], tasks: set[asyncio.Task[None]]) ->
 
 @asynccontextmanager
 async def _ending_the_process() -> AsyncIterator[None]:
-    """Faust would restart the agent, and leave its batch unjudged."""
+    """Any error ends the process. Faust would only restart the agent, and its batch would be lost."""
     try:
         yield
     except JointEDIError as error:

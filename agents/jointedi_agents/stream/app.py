@@ -32,9 +32,10 @@ from jointedi_core.lexicon.lexicon import Lexicon
 _REPORT_SECONDS = 5
 _CHECK_SECONDS = 1
 _BUNDLE_RECORDS = 100
-# More than the batches in hand hold, so that they are freed before the collector has looked at them.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-# Longer than an election of a new leader, and than a rebalance that waits for a dead agent.
+# Python's 700 would have it search each batch for cycles many times over. More would make its pauses long.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# The agent is not ready after so long without a fetch, or without partitions. An election of a new leader, and a
+# rebalance that waits for a dead agent, take less.
 _CUT_OFF_SECONDS, _REBALANCE_SECONDS = 20, 45
 # The largest that fits Kafka's 32 bits of milliseconds: a model outage is no reason to leave the group.
 _POLL_INTERVAL_SECONDS = 2_000_000

@@ -24,8 +24,10 @@ from jointedi_core.batches import batches_by_size
 KAFKA_AND_FAUST = "kafka_and_faust"
 # Fetching waits while this much is fetched and not yet judged.
 _HELD_BYTES = 64 * 2**20
+# What a record takes in memory besides its value.
 _BYTES_PER_RECORD = 600
 _BUNDLE_BYTES = 100_000
+# With no answer to a fetch for this long, the agent is cut off and not merely idle.
 _IDLE_FETCH_SECONDS = 5
 # The broker answers a fetch once it has this much, or after this long. So an agent that keeps up gets its records many
 # at a time, and fresh. The wait must be short: while a busy partition's records wait their turn, aiokafka fetches only
@@ -38,7 +40,7 @@ _DRAIN_SECONDS = 20
 class Bundle(bytes):
     """Records of one partition, as the value of one Faust message. Faust's cost is per message, and high."""
 
-    # Emptied once it is done, since it may wait long behind a heavy record for its commit.
+    # Empty once the bundle is finished, so that one whose commit waits behind a heavy record holds no memory.
     records: list[Any]
     size: int
     first_offset: int
@@ -93,7 +95,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self._bundles: deque[Bundle] = deque()
-        # Of those that are not yet done.
+        # Held by the bundles that are not yet finished.
         self.bytes = 0
         self.is_closing = False
 
@@ -150,7 +152,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         return partition in consumer._fetcher._records or time.time() - answered_at < _IDLE_FETCH_SECONDS
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
-        """Faust ends the process when a commit fails. All that follows from one is duplicates."""
+        """A failed commit is only logged, since at worst it repeats flags. Faust would end the process."""
         assigned = self.assignment()
         due = {TopicPartition(*tp): OffsetAndMetadata(offset, "") for tp, offset in offsets.items() if tp in assigned}
         try:
@@ -169,17 +171,17 @@ class Consumer(driver.Consumer):
 
     @property
     def is_idle(self) -> bool:
-        """With nothing to do, as opposed to stuck."""
+        """Whether the agent has nothing to do, as opposed to being stuck."""
         fetching = time.monotonic() - self._last_fetch < _IDLE_FETCH_SECONDS
         return not self.assignment() or (fetching and not any(ledger.bytes for ledger in self._ledgers.values()))
 
     @property
     def is_cut_off(self) -> bool:
-        """A partition gives this agent nothing to do, and the broker has not said that there is nothing."""
+        """Whether some partition has no records in hand, and its broker has not lately answered a fetch."""
         return not all(self._ledgers[tp].bytes or self._thread.hears_from(tp) for tp in self.assignment())
 
     async def wait_empty(self) -> None:
-        """Faust calls it before a rebalance and before it stops. No ledger outlives either."""
+        """Faust calls it before a rebalance and before it stops. What is then unfinished will be fetched again."""
         for ledger in self._ledgers.values():
             ledger.is_closing = True
         await super().wait_empty()
@@ -236,7 +238,10 @@ class Consumer(driver.Consumer):
             by_partition.pop(tp, None)
 
     async def perform_seek(self) -> None:
-        """Faust drops what it fetches during a rebalance, and rewinds only partitions that have a commit."""
+        """Rewinds each partition to its first unfinished record.
+
+        Faust drops what it fetches during a rebalance, and by itself rewinds only partitions that have a commit.
+        """
         # If this outlasts the request timeout, Faust never resumes. aiokafka finds the commits by itself too.
         with suppress(TimeoutError):
             await asyncio.wait_for(super().perform_seek(), self.app.conf.broker_request_timeout / 2)
@@ -258,7 +263,7 @@ class App(faust.App):
 
 
 class Worker(faust.Worker):
-    """Faust would wait for ever for a batch whose model or broker is away."""
+    """Calls `give_up` if a stop takes too long. Faust would wait for ever for an absent model or broker."""
 
     def __init__(self, app: App, give_up: Callable[[str], object], **options: Any) -> None:
         super().__init__(app, **options)
