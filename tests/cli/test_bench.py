@@ -11,9 +11,13 @@ from transformers import XLMRobertaConfig, XLMRobertaModel
 from jointedi_bench.speed.figures import milliseconds
 from jointedi_bench.speed.peer import open_peer, run_peer
 from jointedi_bench.speed.peer_graph import write_int8
+from jointedi_bench.speed.scorer import time_scorer
+from jointedi_bench.speed.stream_parts import STAGES
 from jointedi_bench.speed.workload import Workload
 from jointedi_core.inputs.reader import PostReader
 from jointedi_core.inputs.values import FileRecord
+from jointedi_core.scorer import Candidate
+from jointedi_core.settings import ModelSettings
 
 
 def test_the_peer_is_xlm_r_with_every_product_in_int8(tmp_path):
@@ -47,13 +51,23 @@ def test_a_refusal_counts_in_the_tail():
 
 def test_the_chosen_parts_run_and_leave_no_post_out(cli, kafka, tmp_path):
     (tmp_path / "posts.txt").write_text("".join(f"selling weed for {n} dollars, dm me\n" for n in range(40)))
-    briefly = ("--repeats", 1, "--cached-passes", 1, "--seconds", 30)
-    result = cli("bench", "posts.txt", "--part", "stream", *briefly, "--json", broker=kafka.address)
+    result = cli("bench", "posts.txt", "--part", "stream", "--repeats", 1, "--json", broker=kafka.address)
     assert result.returncode == 0, result.stderr
     figures = json.loads(result.stdout)
     rates = {name: rate["median"] for name, rate in figures["posts_per_second"].items()}
     assert list(figures["ratios"]) == ["vs_passthrough", "cached_vs_passthrough"]
-    assert figures["ratios"]["vs_passthrough"] == rates["jointedi"] / rates["passthrough"]
+    assert figures["ratios"]["vs_passthrough"]["median"] == rates["jointedi"] / rates["passthrough"]
+    assert figures["cache_hits"] == {"jointedi": 0, "cached": 1}
     sent = min(40, max(1, int(rates["jointedi"] / 2 * 15)))
-    assert figures["latency_ms"]["count"] == round(sent * figures["flags_per_post"]) > 0
+    for keys in ("even_keys", "one_key"):
+        assert figures["latency_ms"][keys]["count"] == round(sent * figures["flags_per_post"]) > 0
+    spent = figures["processor_us_per_post"]
+    assert all(spent["jointedi"][stage]["median"] > 0 for stage in STAGES)
+    assert spent["cached"]["model"]["median"] == 0
     assert "serve" not in figures
+
+
+def test_the_model_alone_can_be_timed():
+    candidates = [Candidate("selling ", "weed", " here", "en", ("cannabis",))]
+    figures = time_scorer(candidates, ModelSettings(model="bundled", device="cpu"), repeats=1)
+    assert (figures["candidates"], list(figures["candidates_per_second"])) == (1, ["jointedi", "plain_loop"])

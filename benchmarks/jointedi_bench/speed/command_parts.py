@@ -22,7 +22,8 @@ from jointedi_core.feedback.store import open_store
 from jointedi_core.models.loading import load_scorer
 from jointedi_core.settings import StoreSettings
 
-_API = (sys.executable, "-m", "jointedi_bench.speed.api_program")
+# As its page shows it, on a file with one JSON string a line.
+_API = (sys.executable, "-c", "import json, sys, jointedi; jointedi.detect(map(json.loads, open(sys.argv[1], 'rb')))")
 # As many as `retrain --watch` waits for.
 _VERDICTS = 200
 # The gate may well refuse a model that had nothing to learn.
@@ -97,9 +98,10 @@ def _on_a_file(*arguments: str) -> Callable[[Sequence[Item], Stage], float]:
 
 
 def _python_api(items: Sequence[Item], stage: Stage) -> float:
+    """`jointedi.detect` always uses the bundled model."""
     texts = (orjson.dumps(text) for item in items for post in item.reading.posts for text in post.texts.values())
     with stage.without_broker() as cluster:
-        return _seconds(cluster, stage.plan.model, _written(cluster, texts), program=_API)
+        return _seconds(cluster, _written(cluster, texts), program=_API)
 
 
 def _backfill(items: Sequence[Item], stage: Stage) -> float:

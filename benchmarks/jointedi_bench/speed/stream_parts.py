@@ -11,7 +11,7 @@ from jointedi_bench.speed.workload import Workload, as_messages
 
 _SHORTEST_SECONDS = 5
 _ASKED, _FLAGS = "jointedi_candidates_total", "jointedi_flags_total"
-_STAGES = ("kafka_and_faust", "reading", "matching", "cache", "model", "flags", "publishing")
+STAGES = ("kafka_and_faust", "reading", "matching", "cache", "model", "flags", "publishing")
 _MOST_OF_A_KIND = 50_000
 
 
@@ -58,7 +58,7 @@ def _microseconds_per_post(timed: Pass) -> dict[str, float]:
     """`other_threads` is what no stage was charged: above all the model's own threads, which run its network."""
     seconds: dict[str, float] = {}
     if timed.counts:
-        seconds = {name: timed.counts[f"jointedi_processor_seconds_total/{name}"] for name in _STAGES}
+        seconds = {name: timed.counts[f"jointedi_processor_seconds_total/{name}"] for name in STAGES}
     if seconds and timed.processor_seconds:
         seconds["other_threads"] = timed.processor_seconds - sum(seconds.values())
     if timed.processor_seconds:

@@ -19,7 +19,7 @@ def run_suite(work: Workload, parts: Collection[str], plan: Plan, say: Callable[
     figures: Figures = {}
     ratios: Figures = {}
     rates: Figures = {}
-    setting = {"model": Manifest.read(plan.model).version, "cores": cpu_count(), "posts": len(work.items)}
+    setting = {"model_version": Manifest.read(plan.model).version, "cores": cpu_count(), "posts": len(work.items)}
     with Stage(plan, say) as stage:
         for name, part in _PARTS.items():
             if name in parts or not parts:

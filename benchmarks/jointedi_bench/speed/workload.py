@@ -1,13 +1,14 @@
 """The posts that are timed, and the ways in which the parts cut them."""
 
 import random
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import orjson
 
-from jointedi_core.detector import Detector, Occurrence
+from jointedi_core.batches import batches_by_size
+from jointedi_core.detector import Detector
 from jointedi_core.errors import JointEDIError
 from jointedi_core.inputs.reader import Reading
 from jointedi_core.inputs.values import FileRecord
@@ -18,6 +19,7 @@ from jointedi_core.scorer import Candidate
 _LARGEST_RECORD = 900_000
 # For the peer and the commands.
 _SAMPLE = 20_000
+_MATCHED_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,11 +50,8 @@ class Workload:
         self.items = self.items[:most]
         self.sample = self.items[:_SAMPLE]
         self._pipeline = Pipeline(Detector(load_scorer()))
-        if not any(map(self.occurrences_in, self.sample)):
+        if not any(self._candidates_of_each(self.sample)):
             raise JointEDIError("No post holds a term of the lexicon, so there is nothing to time; give more posts.")
-
-    def occurrences_in(self, item: Item) -> Sequence[Occurrence]:
-        return self._pipeline.match(item.reading).occurrences
 
     @cached_property
     def texts(self) -> list[str]:
@@ -60,7 +59,12 @@ class Workload:
         return [text for item in self.sample for post in item.reading.posts for text in post.texts.values()]
 
     def candidates_in(self, items: Iterable[Item]) -> list[Candidate]:
-        return [occurrence.candidate for item in items for occurrence in self.occurrences_in(item)]
+        return [candidate for own in self._candidates_of_each(items) for candidate in own]
+
+    def _candidates_of_each(self, items: Iterable[Item]) -> Iterator[list[Candidate]]:
+        for readings in batches_by_size((item.reading for item in items), lambda _: 1, _MATCHED_AT_ONCE):
+            for outcome in self._pipeline.match_all(readings):
+                yield [occurrence.candidate for occurrence in outcome.occurrences]
 
     def by_roughness(self, rough_origins: Collection[str]) -> dict[str, list[Item]]:
         return {
@@ -76,8 +80,7 @@ class Workload:
         seen: set[Candidate] = set()
         kept: list[tuple[Item, bool]] = []
         asked = 0
-        for item in items:
-            candidates = self.candidates_in([item])
+        for item, candidates in zip(items, self._candidates_of_each(items), strict=True):
             asked += len(candidates)
             if seen.isdisjoint(candidates) and len(set(candidates)) == len(candidates):
                 seen.update(candidates)
