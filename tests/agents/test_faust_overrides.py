@@ -8,7 +8,7 @@ from faust.transport.consumer import Consumer
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 from faust.transport.drivers.aiokafka import Consumer as DriverConsumer
 
-from jointedi_agents.stream.faust_overrides import Bundle, Ledger
+from jointedi_agents.stream.faust_overrides import Bundle, Uncommitted
 
 # What is overridden, and the code whose use of it the overrides rely on.
 RELIED_ON = {
@@ -45,17 +45,17 @@ def test_a_bundle_is_bounded_in_records_and_in_bytes():
 
 
 def test_commits_cross_gaps_but_never_a_record_that_is_not_acknowledged():
-    ledger = Ledger()
+    uncommitted = Uncommitted()
     bundles = [
         Bundle.of([SimpleNamespace(offset=offset, value=b"x") for offset in offsets])
         for offsets in ([3], [4, 90], [91], [200, 500])
     ]
     for bundle in bundles:
-        ledger.fetched(bundle)
+        uncommitted.fetched(bundle)
     bundles[1].finish()
     bundles[3].finish()
-    assert (ledger.settle(), ledger.first) == (None, 3)
+    assert (uncommitted.settle(), uncommitted.first) == (None, 3)
     bundles[0].finish()
-    assert (ledger.settle(), ledger.first) == (91, 91)
+    assert (uncommitted.settle(), uncommitted.first) == (91, 91)
     bundles[2].finish()
-    assert (ledger.settle(), ledger.first, ledger.bytes) == (501, None, 0)
+    assert (uncommitted.settle(), uncommitted.first, uncommitted.bytes) == (501, None, 0)

@@ -45,7 +45,7 @@ class Bundle(bytes):
     size: int
     first_offset: int
     last_offset: int
-    ledger: "Ledger"
+    uncommitted: "Uncommitted"
 
     @classmethod
     def of(cls, records: list[Any]) -> Self:
@@ -67,7 +67,7 @@ class Bundle(bytes):
         return self.size + _BYTES_PER_RECORD * len(self.records) if self.records else 0
 
     def finish(self) -> None:
-        self.ledger.bytes -= self.held_bytes
+        self.uncommitted.bytes -= self.held_bytes
         self.records = []
 
 
@@ -78,15 +78,15 @@ async def acknowledge(stream: Any, event: Any) -> None:
 
 def is_given_up(event: Any) -> bool:
     """Whether its partition is about to be read again from its last commit, by this agent or another."""
-    return bool(event.message.value.ledger.is_closing)
+    return bool(event.message.value.uncommitted.is_closing)
 
 
 async def abandon(stream: Any, event: Any) -> None:
-    """Faust stops waiting for it. It stays open in the ledger, so no commit passes it."""
+    """Faust stops waiting for it. It stays unfinished, so no commit passes it."""
     await stream.ack(event)
 
 
-class Ledger:
+class Uncommitted:
     """The bundles of one partition that were fetched and are not yet committed.
 
     Faust commits runs of consecutive offsets, and so crawls where transactions or compaction leave
@@ -104,7 +104,7 @@ class Ledger:
         return self._bundles[0].first_offset if self._bundles else None
 
     def fetched(self, bundle: Bundle) -> None:
-        bundle.ledger = self
+        bundle.uncommitted = self
         self._bundles.append(bundle)
         self.bytes += bundle.held_bytes
 
@@ -165,7 +165,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
 class Consumer(driver.Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
+        self._uncommitted: defaultdict[TP, Uncommitted] = defaultdict(Uncommitted)
         self._last_fetch = 0.0
         super().__init__(*args, **kwargs)
 
@@ -173,24 +173,24 @@ class Consumer(driver.Consumer):
     def is_idle(self) -> bool:
         """Whether the agent has nothing to do, as opposed to being stuck."""
         fetching = time.monotonic() - self._last_fetch < _IDLE_FETCH_SECONDS
-        return not self.assignment() or (fetching and not any(ledger.bytes for ledger in self._ledgers.values()))
+        return not self.assignment() or (fetching and not any(each.bytes for each in self._uncommitted.values()))
 
     @property
     def is_cut_off(self) -> bool:
         """Whether some partition has no records in hand, and its broker has not lately answered a fetch."""
-        return not all(self._ledgers[tp].bytes or self._thread.hears_from(tp) for tp in self.assignment())
+        return not all(self._uncommitted[tp].bytes or self._thread.hears_from(tp) for tp in self.assignment())
 
     async def wait_empty(self) -> None:
         """Faust calls it before a rebalance and before it stops. What is then unfinished will be fetched again."""
-        for ledger in self._ledgers.values():
-            ledger.is_closing = True
+        for uncommitted in self._uncommitted.values():
+            uncommitted.is_closing = True
         await super().wait_empty()
 
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
     async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
-        if sum(ledger.bytes for ledger in self._ledgers.values()) > _HELD_BYTES:
+        if sum(each.bytes for each in self._uncommitted.values()) > _HELD_BYTES:
             await asyncio.sleep(0.05)
             return {}
         try:
@@ -206,7 +206,7 @@ class Consumer(driver.Consumer):
                 log.warning("A partition's offsets went back", partition=tp.partition, offset=records[0].offset)
                 self._forget(tp)
             for bundle in Bundle.all_of(records, self.app.bundle_records):
-                self._ledgers[tp].fetched(bundle)
+                self._uncommitted[tp].fetched(bundle)
                 carriers.setdefault(partition, []).append(replace(bundle.records[-1], key=None, value=bundle))
         return carriers
 
@@ -219,10 +219,10 @@ class Consumer(driver.Consumer):
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()
         self._acked_index[tp].clear()
-        return self._ledgers[tp].settle()
+        return self._uncommitted[tp].settle()
 
     async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
-        """The ledger has no use for gaps."""
+        """`Uncommitted` has no use for gaps."""
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         # Faust leaves the flow on for an agent that had no partition, and would race its own seek.
@@ -234,7 +234,7 @@ class Consumer(driver.Consumer):
             self._forget(TP(*tp))
 
     def _forget(self, tp: TP) -> None:
-        for by_partition in (self._ledgers, self._acked_index, self._read_offset, self._committed_offset):
+        for by_partition in (self._uncommitted, self._acked_index, self._read_offset, self._committed_offset):
             by_partition.pop(tp, None)
 
     async def perform_seek(self) -> None:
@@ -245,9 +245,9 @@ class Consumer(driver.Consumer):
         # If this outlasts the request timeout, Faust never resumes. aiokafka finds the commits by itself too.
         with suppress(TimeoutError):
             await asyncio.wait_for(super().perform_seek(), self.app.conf.broker_request_timeout / 2)
-        ledgers, self._ledgers = self._ledgers, defaultdict(Ledger)
+        uncommitted, self._uncommitted = self._uncommitted, defaultdict(Uncommitted)
         for tp in self.assignment():
-            if (first := ledgers[tp].first) is not None:
+            if (first := uncommitted[tp].first) is not None:
                 await self.seek(tp, min(first, self._committed_offset[tp] or first))
 
 
