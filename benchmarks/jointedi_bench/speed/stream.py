@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from confluent_kafka import Producer
@@ -59,7 +60,9 @@ class TimedAgent:
             done, spent = grown[_RECORDS], time.monotonic() - started
             expected = spent * (len(messages) - done) / done if done else spent
             time.sleep(min(max(expected / 2, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS))
-            grown = scrape(self._port) - before
+            # If the agent has ended, `wait_for` says why.
+            with suppress(ConnectionError):
+                grown = scrape(self._port) - before
             return grown[_RECORDS] >= len(messages)
 
         self._process.wait_for(is_done, _PATIENCE_SECONDS, every=0)
