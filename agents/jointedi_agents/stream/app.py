@@ -166,4 +166,6 @@ def _add_chores(app: faust.App, topic: str, totals: Totals, lexicon: LiveLexicon
     async def announce(_: faust.App, assigned: set[Any], **__: Any) -> None:
         HEALTH.stop_expecting("partitions")
         HEALTH.started = True
+        # Or the first batch would be charged for joining the group.
+        charge_to(KAFKA_AND_FAUST)
         log.info("Agent ready", topic=topic, partitions=sorted(tp.partition for tp in assigned))
