@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from jointedi_agents.kafka.reading import Incoming
+from jointedi_agents.kafka.reading import Incoming, value_size
 from jointedi_agents.service import metrics
 from jointedi_agents.service.logs import describe, end_process
 from jointedi_agents.service.probes import HEALTH, STALL_SECONDS
@@ -23,12 +23,10 @@ from jointedi_core.errors import JointEDIError
 _BATCH_BYTES = 2**20
 # However densely these are packed with terms, they make only some thousands of candidates.
 _HEAVY_BATCH_BYTES = 2**15
-# A bundle may hold a single record, when the agent keeps up.
+# An agent that keeps up gets one small bundle for each of its partitions at a time.
 _BUNDLES_TAKEN = 120
-# One in each stage.
+# One is matched while another is judged and a third is published.
 _BATCHES_AT_ONCE = 3
-# How many the model gets at a time. An ordinary batch waits for one slice of the heavy lane.
-_SLICE_CANDIDATES, _HEAVY_SLICE_CANDIDATES = 1024, 32
 
 
 class _GivenUp(JointEDIError):
@@ -58,10 +56,17 @@ class Agent:
             # `take` acknowledges even a batch that raised.
             async for events in stream.noack_take(_BUNDLES_TAKEN, within=self._batch.batch_seconds):
                 for part in batches_by_size(events, share_of_a_batch, 1):
-                    _start(self.handle(stream, part), self._under_way)
-                    # Before taking more, so that what arrives meanwhile makes one batch and not several.
-                    if len(self._under_way) >= _BATCHES_AT_ONCE:
-                        await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
+                    await self._begin(stream, part)
+
+    async def _begin(self, stream: Any, events: list[Any]) -> None:
+        """Returns once there is room for another batch. A rebalance or a stop waits only for those begun."""
+        if all(map(is_given_up, events)):
+            for event in events:
+                await abandon(stream, event)
+            return
+        _start(self.handle(stream, events), self._under_way)
+        if len(self._under_way) >= _BATCHES_AT_ONCE:
+            await asyncio.wait(self._under_way, return_when=asyncio.FIRST_COMPLETED)
 
     async def handle(self, stream: Any, events: list[Any]) -> None:
         records = [record for event in events for record in event.message.value.records]
@@ -81,7 +86,7 @@ class Agent:
 
         async with _ending_the_process(), self._heavy_lane:
             try:
-                for part in batches_by_size(records, lambda record: len(record.value or b""), _HEAVY_BATCH_BYTES):
+                for part in batches_by_size(records, value_size, _HEAVY_BATCH_BYTES):
                     stop_if_given_up()
                     await self._pass(stream, part, heavy_lane=True, between_slices=stop_if_given_up)
             except _GivenUp:
@@ -107,19 +112,18 @@ class Agent:
                 note_progress()
                 between_slices()
 
-            at_once = _HEAVY_SLICE_CANDIDATES if heavy_lane else _SLICE_CANDIDATES
-            await patiently(asyncio.to_thread, judge.judge, batch, at_once, before_slice)
+            await patiently(asyncio.to_thread, judge.judge, batch, before_slice)
         async with self._stage("publish", heavy_lane):
             await self._publisher.publish(stream.app.producer, judge.deliveries(batch))
-        self._totals.add(batch.outcomes)
+        self._totals.add(batch)
         return batch.heavy
 
     @asynccontextmanager
     async def _stage(self, name: str, heavy_lane: bool) -> AsyncIterator[Callable[[], None]]:
-        """Gives a function by which long work shows that it is getting on."""
+        """Waits for the lane's turn at the stage. Long work must call what this yields, or it counts as stuck."""
 
         def note_progress() -> None:
-            # The other lane's progress must not hide a stage that is stuck.
+            # Each stage of each lane has its own deadline, so progress in one hides no stall in another.
             HEALTH.expect(turn, within=STALL_SECONDS)
             HEALTH.beat()
 
@@ -139,7 +143,7 @@ def _start(work: Coroutine[None, None, None], tasks: set[asyncio.Task[None]]) ->
 
 @asynccontextmanager
 async def _ending_the_process() -> AsyncIterator[None]:
-    """Faust would restart the agent, and leave its batch unjudged."""
+    """Any error ends the process. Faust would only restart the agent, and its batch would be lost."""
     try:
         yield
     except JointEDIError as error:

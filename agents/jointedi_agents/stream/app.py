@@ -1,6 +1,7 @@
 """The Faust application round the agent."""
 
 import asyncio
+import gc
 from functools import partial
 from typing import Any, NoReturn
 
@@ -8,6 +9,7 @@ import faust
 
 from jointedi_agents.judging.live_lexicon import LiveLexicon
 from jointedi_agents.judging.live_pipeline import LivePipeline, favour_short_waits
+from jointedi_agents.judging.processor_time import charge_to
 from jointedi_agents.kafka.connection import CLIENT_ID, IDLE_MS
 from jointedi_agents.kafka.groups import refuse_default_topics_for_a_trial
 from jointedi_agents.kafka.lag import report_lag
@@ -19,7 +21,7 @@ from jointedi_agents.service.probes import HEALTH, serve_probes
 from jointedi_agents.stream.agent import Agent
 from jointedi_agents.stream.all_settings import StreamSettings
 from jointedi_agents.stream.credentials import faust_credentials
-from jointedi_agents.stream.faust_overrides import App, Worker
+from jointedi_agents.stream.faust_overrides import KAFKA_AND_FAUST, App, Worker
 from jointedi_agents.stream.judging import BatchJudge
 from jointedi_agents.stream.publishing import Publisher
 from jointedi_agents.stream.routing import Router
@@ -29,8 +31,11 @@ from jointedi_core.lexicon.lexicon import Lexicon
 
 _REPORT_SECONDS = 5
 _CHECK_SECONDS = 1
-_BUNDLE_RECORDS = 25
-# Longer than an election of a new leader, and than a rebalance that waits for a dead agent.
+_BUNDLE_RECORDS = 100
+# Python's 700 would have it search each batch for cycles many times over. More would make its pauses long.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+# The agent is not ready after so long without a fetch, or without partitions. An election of a new leader, and a
+# rebalance that waits for a dead agent, take less.
 _CUT_OFF_SECONDS, _REBALANCE_SECONDS = 20, 45
 # The largest that fits Kafka's 32 bits of milliseconds: a model outage is no reason to leave the group.
 _POLL_INTERVAL_SECONDS = 2_000_000
@@ -66,6 +71,8 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     # Faust's own command line would start a web server on every interface.
     worker = Worker(app, end_process, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
     favour_short_waits(thread_turn_seconds=0.002)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    charge_to(KAFKA_AND_FAUST)
     try:
         worker.execute_from_commandline()
     except Exception as error:
@@ -118,7 +125,7 @@ def _create_app(settings: StreamSettings, agent: Agent, loop: asyncio.AbstractEv
         producer_max_request_size=settings.kafka.request_bytes,
         producer_max_batch_size=128 * 1024,
         # In bundles.
-        stream_buffer_maxsize=128,
+        stream_buffer_maxsize=32,
         stream_recovery_delay=0,
         table_standby_replicas=0,
         topic_allow_declare=False,
@@ -159,4 +166,6 @@ def _add_chores(app: faust.App, topic: str, totals: Totals, lexicon: LiveLexicon
     async def announce(_: faust.App, assigned: set[Any], **__: Any) -> None:
         HEALTH.stop_expecting("partitions")
         HEALTH.started = True
+        # Or the first batch would be charged for joining the group.
+        charge_to(KAFKA_AND_FAUST)
         log.info("Agent ready", topic=topic, partitions=sorted(tp.partition for tp in assigned))

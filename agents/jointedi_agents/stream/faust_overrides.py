@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -14,20 +14,25 @@ from aiokafka.structs import OffsetAndMetadata, TopicPartition
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
+from jointedi_agents.judging.processor_time import charge_to
+from jointedi_agents.kafka.reading import value_size
 from jointedi_agents.kafka.rights import NoRight
 from jointedi_agents.service.logs import end_process, log
 from jointedi_core.batches import batches_by_size
 
+# The stage that the event loop's time, and the fetching thread's, is charged to.
+KAFKA_AND_FAUST = "kafka_and_faust"
 # Fetching waits while this much is fetched and not yet judged.
 _HELD_BYTES = 64 * 2**20
+# What a record takes in memory besides its value.
 _BYTES_PER_RECORD = 600
 _BUNDLE_BYTES = 100_000
+# With no answer to a fetch for this long, the agent is cut off and not merely idle.
 _IDLE_FETCH_SECONDS = 5
-_FETCH_PAUSE_SECONDS = 0.015
-_SMALL_FETCH_RECORDS = 500
-# How long a broker may hold a fetch that finds nothing. While a busy partition's records wait their turn, aiokafka
-# fetches only the idle ones, and asks that broker nothing more until it answers. Faust's 1,500 would be a stall.
-_FETCH_WAIT_MS = 50
+# The broker answers a fetch once it has this much, or after this long. So an agent that keeps up gets its records many
+# at a time, and fresh. The wait must be short: while a busy partition's records wait their turn, aiokafka fetches only
+# the idle partitions, and asks that broker nothing more until it answers.
+_FETCH_BYTES, _FETCH_WAIT_MS = 2**16, 20
 # Under the 30 s that Kubernetes allows between SIGTERM and SIGKILL.
 _DRAIN_SECONDS = 20
 
@@ -35,26 +40,34 @@ _DRAIN_SECONDS = 20
 class Bundle(bytes):
     """Records of one partition, as the value of one Faust message. Faust's cost is per message, and high."""
 
-    # Emptied once it is done, since it may wait long behind a heavy record for its commit.
+    # Empty once the bundle is finished, so that one whose commit waits behind a heavy record holds no memory.
     records: list[Any]
     size: int
     first_offset: int
     last_offset: int
-    ledger: "Ledger"
+    uncommitted: "Uncommitted"
 
     @classmethod
     def of(cls, records: list[Any]) -> Self:
         bundle = cls(b"bundle")
-        bundle.records, bundle.size = records, sum(len(record.value or b"") for record in records)
+        bundle.records, bundle.size = records, sum(map(value_size, records))
         bundle.first_offset, bundle.last_offset = records[0].offset, records[-1].offset
         return bundle
+
+    @classmethod
+    def all_of(cls, records: list[Any], most_records: int) -> Iterator[Self]:
+        for start in range(0, len(records), most_records):
+            if (bundle := cls.of(records[start : start + most_records])).size <= _BUNDLE_BYTES:
+                yield bundle
+            else:
+                yield from map(cls.of, batches_by_size(bundle.records, value_size, _BUNDLE_BYTES))
 
     @property
     def held_bytes(self) -> int:
         return self.size + _BYTES_PER_RECORD * len(self.records) if self.records else 0
 
     def finish(self) -> None:
-        self.ledger.bytes -= self.held_bytes
+        self.uncommitted.bytes -= self.held_bytes
         self.records = []
 
 
@@ -65,15 +78,15 @@ async def acknowledge(stream: Any, event: Any) -> None:
 
 def is_given_up(event: Any) -> bool:
     """Whether its partition is about to be read again from its last commit, by this agent or another."""
-    return bool(event.message.value.ledger.is_closing)
+    return bool(event.message.value.uncommitted.is_closing)
 
 
 async def abandon(stream: Any, event: Any) -> None:
-    """Faust stops waiting for it. It stays open in the ledger, so no commit passes it."""
+    """Faust stops waiting for it. It stays unfinished, so no commit passes it."""
     await stream.ack(event)
 
 
-class Ledger:
+class Uncommitted:
     """The bundles of one partition that were fetched and are not yet committed.
 
     Faust commits runs of consecutive offsets, and so crawls where transactions or compaction leave
@@ -82,7 +95,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self._bundles: deque[Bundle] = deque()
-        # Of those that are not yet done.
+        # Held by the bundles that are not yet finished.
         self.bytes = 0
         self.is_closing = False
 
@@ -91,7 +104,7 @@ class Ledger:
         return self._bundles[0].first_offset if self._bundles else None
 
     def fetched(self, bundle: Bundle) -> None:
-        bundle.ledger = self
+        bundle.uncommitted = self
         self._bundles.append(bundle)
         self.bytes += bundle.held_bytes
 
@@ -108,8 +121,14 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         # Faust has no setting for this, and an aborted post was never posted.
         consumer._isolation_level = "read_committed"
-        consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
+        consumer._fetch_min_bytes, consumer._fetch_max_wait_ms = _FETCH_BYTES, _FETCH_WAIT_MS
         return consumer
+
+    async def _fetch_records(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await super()._fetch_records(*args, **kwargs)
+        finally:
+            charge_to(KAFKA_AND_FAUST)
 
     @faust.Service.task
     async def _heed_group_errors(self) -> None:
@@ -133,7 +152,7 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
         return partition in consumer._fetcher._records or time.time() - answered_at < _IDLE_FETCH_SECONDS
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
-        """Faust ends the process when a commit fails. All that follows from one is duplicates."""
+        """A failed commit is only logged, since at worst it repeats flags. Faust would end the process."""
         assigned = self.assignment()
         due = {TopicPartition(*tp): OffsetAndMetadata(offset, "") for tp, offset in offsets.items() if tp in assigned}
         try:
@@ -146,55 +165,49 @@ class ConsumerThread(driver.AIOKafkaConsumerThread):
 
 class Consumer(driver.Consumer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._ledgers: defaultdict[TP, Ledger] = defaultdict(Ledger)
+        self._uncommitted: defaultdict[TP, Uncommitted] = defaultdict(Uncommitted)
         self._last_fetch = 0.0
-        self._caught_up = False
         super().__init__(*args, **kwargs)
 
     @property
     def is_idle(self) -> bool:
-        """With nothing to do, as opposed to stuck."""
+        """Whether the agent has nothing to do, as opposed to being stuck."""
         fetching = time.monotonic() - self._last_fetch < _IDLE_FETCH_SECONDS
-        return not self.assignment() or (fetching and not any(ledger.bytes for ledger in self._ledgers.values()))
+        return not self.assignment() or (fetching and not any(each.bytes for each in self._uncommitted.values()))
 
     @property
     def is_cut_off(self) -> bool:
-        """A partition gives this agent nothing to do, and the broker has not said that there is nothing."""
-        return not all(self._ledgers[tp].bytes or self._thread.hears_from(tp) for tp in self.assignment())
+        """Whether some partition has no records in hand, and its broker has not lately answered a fetch."""
+        return not all(self._uncommitted[tp].bytes or self._thread.hears_from(tp) for tp in self.assignment())
 
     async def wait_empty(self) -> None:
-        """Faust calls it before a rebalance and before it stops. No ledger outlives either."""
-        for ledger in self._ledgers.values():
-            ledger.is_closing = True
+        """Faust calls it before a rebalance and before it stops. What is then unfinished will be fetched again."""
+        for uncommitted in self._uncommitted.values():
+            uncommitted.is_closing = True
         await super().wait_empty()
 
     def _new_consumer_thread(self) -> ConsumerThread:
         return ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
     async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Any:
-        if sum(ledger.bytes for ledger in self._ledgers.values()) > _HELD_BYTES:
+        if sum(each.bytes for each in self._uncommitted.values()) > _HELD_BYTES:
             await asyncio.sleep(0.05)
             return {}
-        if self._caught_up:
-            # Fetching at once would bring a record or two each time, and such small bundles fill the queue.
-            await asyncio.sleep(self._last_fetch + _FETCH_PAUSE_SECONDS - time.monotonic())
         try:
             fetched = await super()._getmany(active_partitions, timeout)
         except TopicAuthorizationFailedError:
             end_process(str(NoRight("READ", f"the topic {', '.join({tp.topic for tp in self.assignment()})}")))
         self._last_fetch = time.monotonic()
-        self._caught_up = sum(map(len, fetched.values())) < _SMALL_FETCH_RECORDS
         carriers: dict[Any, list[Any]] = {}
-        least = -(-_BUNDLE_BYTES // self.app.bundle_records)
         for partition, records in fetched.items():
             tp = TP(*partition)
             if records and records[0].offset < max(self._read_offset[tp] or 0, self._committed_offset[tp] or 0):
                 # The log was truncated or made anew. Faust would silently drop all below its old place.
                 log.warning("A partition's offsets went back", partition=tp.partition, offset=records[0].offset)
                 self._forget(tp)
-            for part in batches_by_size(records, lambda record: max(least, len(record.value or b"")), _BUNDLE_BYTES):
-                self._ledgers[tp].fetched(bundle := Bundle.of(part))
-                carriers.setdefault(partition, []).append(replace(part[-1], key=None, value=bundle))
+            for bundle in Bundle.all_of(records, self.app.bundle_records):
+                self._uncommitted[tp].fetched(bundle)
+                carriers.setdefault(partition, []).append(replace(bundle.records[-1], key=None, value=bundle))
         return carriers
 
     def on_buffer_full(self, tp: TP) -> None:
@@ -206,10 +219,10 @@ class Consumer(driver.Consumer):
     def _new_offset(self, tp: TP) -> int | None:
         self._acked[tp].clear()
         self._acked_index[tp].clear()
-        return self._ledgers[tp].settle()
+        return self._uncommitted[tp].settle()
 
     async def _add_gap(self, tp: TP, offset_from: int, offset_to: int) -> None:
-        """The ledger has no use for gaps."""
+        """`Uncommitted` has no use for gaps."""
 
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         # Faust leaves the flow on for an agent that had no partition, and would race its own seek.
@@ -221,17 +234,20 @@ class Consumer(driver.Consumer):
             self._forget(TP(*tp))
 
     def _forget(self, tp: TP) -> None:
-        for by_partition in (self._ledgers, self._acked_index, self._read_offset, self._committed_offset):
+        for by_partition in (self._uncommitted, self._acked_index, self._read_offset, self._committed_offset):
             by_partition.pop(tp, None)
 
     async def perform_seek(self) -> None:
-        """Faust drops what it fetches during a rebalance, and rewinds only partitions that have a commit."""
+        """Rewinds each partition to its first unfinished record.
+
+        Faust drops what it fetches during a rebalance, and by itself rewinds only partitions that have a commit.
+        """
         # If this outlasts the request timeout, Faust never resumes. aiokafka finds the commits by itself too.
         with suppress(TimeoutError):
             await asyncio.wait_for(super().perform_seek(), self.app.conf.broker_request_timeout / 2)
-        ledgers, self._ledgers = self._ledgers, defaultdict(Ledger)
+        uncommitted, self._uncommitted = self._uncommitted, defaultdict(Uncommitted)
         for tp in self.assignment():
-            if (first := ledgers[tp].first) is not None:
+            if (first := uncommitted[tp].first) is not None:
                 await self.seek(tp, min(first, self._committed_offset[tp] or first))
 
 
@@ -247,7 +263,7 @@ class App(faust.App):
 
 
 class Worker(faust.Worker):
-    """Faust would wait for ever for a batch whose model or broker is away."""
+    """Calls `give_up` if a stop takes too long. Faust would wait for ever for an absent model or broker."""
 
     def __init__(self, app: App, give_up: Callable[[str], object], **options: Any) -> None:
         super().__init__(app, **options)

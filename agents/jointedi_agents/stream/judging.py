@@ -3,33 +3,46 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from jointedi_agents.judging.heavy import LIGHT_CANDIDATES, LIGHT_CHARACTERS, taking_turns
+from jointedi_agents.judging.processor_time import charged_to
 from jointedi_agents.kafka.canary import KEY_PREFIX
-from jointedi_agents.kafka.reading import Incoming, read_post
+from jointedi_agents.kafka.reading import Incoming, read_post, value_size
 from jointedi_agents.service.logs import log
 from jointedi_agents.stream.routing import Delivery, Router
-from jointedi_agents.stream.slices import SlicedScorer
-from jointedi_core.inputs.reader import PostReader, no_text_message
+from jointedi_core.inputs.reader import PostReader, Reading, no_text_message
 from jointedi_core.outcome import Outcome
 from jointedi_core.pipeline import Pipeline
 from jointedi_core.records import CanaryAnswer
 from jointedi_core.scorer import check_model
+from jointedi_core.slices import SlicedScorer
 
-# After this many records with no text field and no post among them, the mapping is in doubt again.
+# This many records in a row with no text field are skipped after a post. Further ones become dead letters.
 _TEXTLESS_RUN = 1000
-# A record is heavy past any of these, which are found out in this order, each at more cost.
-_HEAVY_BYTES, _HEAVY_CHARACTERS, _HEAVY_CANDIDATES = 50_000, 2_000, 16
+# A larger record is heavy, whatever it holds.
+_LIGHT_BYTES = 50_000
+# Between two slices of an ordinary batch, the agent notes that it is not stuck.
+_SLICE_CANDIDATES = 512
 
 
 @dataclass
 class Batch:
     # With the lexicon that was in force when the batch was matched.
     pipeline: Pipeline
+    in_heavy_lane: bool
     records: list[Incoming] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
     # Left out, to be judged where they hold up no others.
     heavy: list[Incoming] = field(default_factory=list)
+    # Once it is judged, the places of the few records that lead to anything.
+    with_effects: list[int] = field(default_factory=list)
     # By the place of each among `records`.
     canaries: dict[int, CanaryAnswer | None] = field(default_factory=dict)
+
+    def add(self, record: Incoming, outcome: Outcome) -> None:
+        if record.key and record.key.startswith(KEY_PREFIX):
+            self.canaries[len(self.records)] = None
+        self.records.append(record)
+        self.outcomes.append(outcome)
 
 
 class BatchJudge:
@@ -42,22 +55,29 @@ class BatchJudge:
 
     def match(self, records: Sequence[Incoming], *, heavy_too: bool) -> Batch:
         """Raises Unavailable while a schema cannot be had, and may then be called again."""
-        batch = Batch(pipeline := self._current())
-        for record in records:
-            if not (outcome := self._matched(pipeline, record, heavy_too)):
-                batch.heavy.append(record)
-                continue
-            if record.key and record.key.startswith(KEY_PREFIX):
-                batch.canaries[len(batch.records)] = None
-            batch.records.append(record)
-            batch.outcomes.append(outcome)
-        self._doubt_mapping(batch)
+        batch = Batch(self._current(), heavy_too)
+        with charged_to("reading"):
+            read = [(record, self._read(record, heavy_too)) for record in records]
+        with charged_to("matching"):
+            outcomes = iter(batch.pipeline.match_all([reading for _, reading in read if reading]))
+            for record, reading in read:
+                if reading and (len((outcome := next(outcomes)).occurrences) <= LIGHT_CANDIDATES or heavy_too):
+                    batch.add(record, outcome)
+                else:
+                    batch.heavy.append(record)
+            self._doubt_mapping(batch)
         return batch
 
-    def judge(self, batch: Batch, at_once: int, before_each: Callable[[], None]) -> None:
-        """The model gets `at_once` candidates at a time. Raises ScorerUnavailable, and may then be called again."""
-        detector = batch.pipeline.detector
-        batch.pipeline.with_scorer(SlicedScorer(detector.scorer, at_once, before_each)).judge(batch.outcomes)
+    def judge(self, batch: Batch, before_slice: Callable[[], None]) -> None:
+        """Raises ScorerUnavailable, and may then be called again. `before_slice` may raise a JointEDIError."""
+        pipeline, detector = batch.pipeline, batch.pipeline.detector
+        if batch.in_heavy_lane:
+            pipeline = taking_turns(pipeline, before_slice)
+        else:
+            pipeline = pipeline.with_scorer(SlicedScorer(detector.scorer, _SLICE_CANDIDATES, before_slice))
+        with charged_to("flags"):
+            pipeline.judge(batch.outcomes)
+            batch.with_effects = [place for place, outcome in enumerate(batch.outcomes) if outcome.effects]
         for index in batch.canaries:
             batch.canaries[index] = CanaryAnswer(
                 post_id=(batch.records[index].key or b"").decode(errors="replace"),
@@ -66,26 +86,24 @@ class BatchJudge:
             )
 
     def deliveries(self, batch: Batch) -> Iterator[Delivery]:
-        for record, outcome in zip(batch.records, batch.outcomes, strict=True):
-            yield from self._router.deliveries(record, outcome)
+        for place in batch.with_effects:
+            yield from self._router.deliveries(batch.records[place], batch.outcomes[place])
         for index, answer in batch.canaries.items():
             if answer:
                 yield from self._router.canary(answer, batch.records[index], batch.outcomes[index])
 
-    def _matched(self, pipeline: Pipeline, record: Incoming, heavy_too: bool) -> Outcome | None:
-        if heavy_too:
-            return pipeline.match(read_post(self._reader, record))
-        size = len(record.value or b"")
-        if size > _HEAVY_BYTES:
+    def _read(self, record: Incoming, heavy_too: bool) -> Reading | None:
+        """None for a heavy record, unless `heavy_too`."""
+        size = value_size(record)
+        if heavy_too or size <= LIGHT_CHARACTERS:
+            return read_post(self._reader, record)
+        if size > _LIGHT_BYTES:
             return None
         reading = read_post(self._reader, record)
-        if size > _HEAVY_CHARACTERS and reading.characters > _HEAVY_CHARACTERS:
-            return None
-        outcome = pipeline.match(reading)
-        return outcome if len(outcome.occurrences) <= _HEAVY_CANDIDATES else None
+        return reading if reading.characters <= LIGHT_CHARACTERS else None
 
     def _doubt_mapping(self, batch: Batch) -> None:
-        """Skips a record with no text while posts also arrive. If none do, it may be a post that we misread."""
+        """A record with no text field is skipped while posts also arrive. If none do, it may be a misread post."""
         outcomes = [outcome for index, outcome in enumerate(batch.outcomes) if index not in batch.canaries]
         if any(outcome.reading.posts for outcome in outcomes):
             self._textless_allowed = _TEXTLESS_RUN
