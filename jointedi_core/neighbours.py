@@ -55,13 +55,16 @@ def _moved_towards(own: Judgement, wider: Judgement) -> Judgement:
     # The model in service changed between the two answers.
     if own.model_version != wider.model_version:
         return own
-    senses = (
+    moved_senses = (
         round(probability(log_odds_of(mine) + _step(log_odds_of(theirs) - log_odds_of(mine))), 4)
         for mine, theirs in zip(own.senses, wider.senses, strict=True)
     )
-    moved = replace(own, senses=tuple(senses), stances=_moved_stances(own.stances, wider.stances))
+    moved = replace(own, senses=tuple(moved_senses), stances=_moved_stances(own.stances, wider.stances))
+    if own.risk < THRESHOLD_AT_RISK:
+        return moved
     # From a person at risk they take nothing.
-    return own if own.risk >= THRESHOLD_AT_RISK and (moved.risk < own.risk or moved.score < own.score) else moved
+    senses, stances = tuple(map(max, own.senses, moved.senses)), (moved if moved.risk > own.risk else own).stances
+    return replace(own, senses=senses, stances=stances)
 
 
 def _moved_stances(own: Sequence[float], wider: Sequence[float]) -> tuple[float, ...]:

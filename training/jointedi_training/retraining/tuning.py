@@ -19,6 +19,7 @@ from jointedi_core.models.first_stage import FirstStage, term_key
 from jointedi_core.models.manifest import DataCredit, Manifest
 from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_training.compact.learner import CompactLearner
+from jointedi_training.compact.padding import PIECE
 from jointedi_training.compact.teachers import Teacher, encoder_in
 from jointedi_training.datasets.corpus import written_spans
 from jointedi_training.datasets.example import UNSURE, Example
@@ -31,13 +32,15 @@ from jointedi_training.recipe import Recipe
 # For each language that has verdicts.
 _REPLAYED = 2500
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
-_REPLAYED_NEIGHBOURS = 60
+_REPLAYED_NEIGHBOURS = 300
 _REPLAYED_AT_RISK = 200
 # Whole sentences that are asked about for risk.
 _REPLAYED_SENTENCES = 500
 # Few verdicts are repeated until there are about this many.
 _VERDICT_ROWS = 1400
 _MOST_REPEATS = 6
+# Each time that a verdict is shown, so that the network learns all of its cues, and not just the first that will do.
+_WORDS_DROPPED = 0.3
 _VERDICTS = "moderators' verdicts"
 
 
@@ -89,11 +92,11 @@ def tune(
         unlabelled = [Example(example.candidate, UNSURE) for example in replayed]
         # A verdict counts in the term's own sentence and among its neighbours.
         views = own + [replace(example, candidate=example.window or example.candidate) for example in own]
-        rows = views * min(max(1, _VERDICT_ROWS // len(views)), _MOST_REPEATS) + unlabelled
+        rows = views * min(max(1, _VERDICT_ROWS // len(views)), _MOST_REPEATS)
         teacher = Teacher(encoder_in(parent, language, manifest.window, device))
         # With dropout, replay would move a model that already gives the replayed answers.
         learner = CompactLearner(network.without_dropout(), encoder, recipe, {}, teachers=[teacher])
-        fit(learner, partial(_every_epoch, rows), recipe, out.with_name(f"checkpoint-{language}"), say)
+        fit(learner, partial(_epoch, rows, unlabelled), recipe, out.with_name(f"checkpoint-{language}"), say)
         export_model(network, encoder, out, language)
 
     credit = DataCredit(name=_VERDICTS, rows=len(verdicts), labelled_by="its reviewers", licence="the team's own")
@@ -108,5 +111,11 @@ def tune(
     manifest.model_copy(update=changes).write(out)
 
 
-def _every_epoch(rows: list[Example], _: random.Random) -> list[Example]:
-    return rows
+def _epoch(verdicts: list[Example], replayed: list[Example], rng: random.Random) -> list[Example]:
+    def thinned(text: str) -> str:
+        return "".join(piece for piece in PIECE.findall(text) if rng.random() > _WORDS_DROPPED)
+
+    shown = [
+        each.changed(before=thinned(each.candidate.before), after=thinned(each.candidate.after)) for each in verdicts
+    ]
+    return shown + replayed
