@@ -1,6 +1,7 @@
 """The sentence decides, on a model that says what it is told to."""
 
 import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -78,6 +79,16 @@ def test_neighbours_take_little_away():
 def test_neighbours_add_evidence():
     judgement = judged(ByView((0.3, 0.2), (0.99, 0.99)))
     assert (judgement.euphemistic, judgement.intent) == (True, "offer")
+
+
+def test_neighbours_can_raise_the_score_of_a_person_at_risk_and_cannot_lower_the_risk():
+    class AtRisk(ByView):
+        def _judgement(self, score, risk):
+            stances = tuple({"wishing": risk, "mention": 1 - risk}.get(stance, 0) for stance in STANCES)
+            return replace(super()._judgement(score, 0), stances=stances)
+
+    judgement = judged(AtRisk((0.45, 0.9), (0.9, 0.6)))
+    assert (judgement.score > 0.7, judgement.risk) == (True, 0.9)
 
 
 @pytest.mark.parametrize("clear", [(0.001, 0.5), (0.99, 0.99)])

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from jointedi_agents.service.logs import describe, end_process
 from jointedi_agents.service.probes import HEALTH, STALL_SECONDS
 from jointedi_agents.service.retrying import patiently
 from jointedi_agents.stream.faust_overrides import abandon, acknowledge, is_given_up
-from jointedi_agents.stream.judging import BatchJudge
+from jointedi_agents.stream.judging import Batch, BatchJudge
 from jointedi_agents.stream.publishing import Publisher
 from jointedi_agents.stream.settings import BatchSettings
 from jointedi_agents.stream.totals import Totals
@@ -25,8 +25,8 @@ _BATCH_BYTES = 2**20
 _HEAVY_BATCH_BYTES = 2**15
 # An agent that keeps up gets one small bundle for each of its partitions at a time.
 _BUNDLES_TAKEN = 120
-# One is matched while another is judged and a third is published.
-_BATCHES_AT_ONCE = 3
+# One is matched while two are judged and a fourth is published.
+_BATCHES_AT_ONCE = 4
 
 
 class _GivenUp(JointEDIError):
@@ -44,7 +44,7 @@ class Agent:
         self._under_way: set[asyncio.Task[None]] = set()
         self._heavy_under_way: set[asyncio.Task[None]] = set()
         # A lock is granted in the order of asking, so within a lane no batch overtakes another.
-        self._stages: defaultdict[tuple[str, bool], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: defaultdict[tuple[str, bool], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._heavy_lane = asyncio.Lock()
 
     async def consume(self, stream: Any) -> None:
@@ -104,36 +104,44 @@ class Agent:
     ) -> list[Incoming]:
         """Returns the records that were too heavy for the lane, once Kafka has confirmed the effects of the rest."""
         judge = self._judge
-        async with self._stage("match", heavy_lane):
-            batch = await patiently(asyncio.to_thread, partial(judge.match, records, heavy_too=heavy_lane))
-        async with self._stage("judge", heavy_lane) as note_progress:
+        async with self._turns["match", heavy_lane]:
+            with _stage("match"):
+                batch = await patiently(asyncio.to_thread, partial(judge.match, records, heavy_too=heavy_lane))
+        # Batches are judged side by side, so that the network has one to run while Python works on another.
+        judged = asyncio.create_task(self._judged(batch, between_slices))
+        async with self._turns["publish", heavy_lane]:
+            await judged
+            with _stage("publish"):
+                await self._publisher.publish(stream.app.producer, judge.deliveries(batch))
+        self._totals.add(batch)
+        return batch.heavy
+
+    async def _judged(self, batch: Batch, between_slices: Callable[[], None]) -> None:
+        with _stage("judge") as note_progress:
 
             def before_slice() -> None:
                 note_progress()
                 between_slices()
 
-            await patiently(asyncio.to_thread, judge.judge, batch, before_slice)
-        async with self._stage("publish", heavy_lane):
-            await self._publisher.publish(stream.app.producer, judge.deliveries(batch))
-        self._totals.add(batch)
-        return batch.heavy
+            await patiently(asyncio.to_thread, self._judge.judge, batch, before_slice)
 
-    @asynccontextmanager
-    async def _stage(self, name: str, heavy_lane: bool) -> AsyncIterator[Callable[[], None]]:
-        """Waits for the lane's turn at the stage. Long work must call what this yields, or it counts as stuck."""
 
-        def note_progress() -> None:
-            # Each stage of each lane has its own deadline, so progress in one hides no stall in another.
-            HEALTH.expect(turn, within=STALL_SECONDS)
-            HEALTH.beat()
+@contextmanager
+def _stage(name: str) -> Iterator[Callable[[], None]]:
+    """Long work must call what this yields, or it counts as stuck."""
+    # Each batch has its own deadline, so progress in one hides no stall in another.
+    work = object()
 
-        async with (turn := self._stages[name, heavy_lane]):
-            note_progress()
-            try:
-                with metrics.STAGE_SECONDS.labels(name).time():
-                    yield note_progress
-            finally:
-                HEALTH.stop_expecting(turn)
+    def note_progress() -> None:
+        HEALTH.expect(work, within=STALL_SECONDS)
+        HEALTH.beat()
+
+    note_progress()
+    try:
+        with metrics.STAGE_SECONDS.labels(name).time():
+            yield note_progress
+    finally:
+        HEALTH.stop_expecting(work)
 
 
 def _start(work: Coroutine[None, None, None], tasks: set[asyncio.Task[None]]) -> None:

@@ -70,7 +70,8 @@ def run_stream(settings: StreamSettings) -> NoReturn:
     _add_chores(app, topics.posts_topic, totals, live.lexicon)
     # Faust's own command line would start a web server on every interface.
     worker = Worker(app, end_process, loop=loop, quiet=True, redirect_stdouts=False, override_logging=False)
-    favour_short_waits(thread_turn_seconds=0.002)
+    # Four batches are under way at once, and shorter turns only make each take longer.
+    favour_short_waits(thread_turn_seconds=0.01)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     charge_to(KAFKA_AND_FAUST)
     try:

@@ -15,7 +15,8 @@ from jointedi_core.models.local import Logits
 
 # Larger batches fall out of the CPU's cache and are slower.
 _TOKEN_BUDGET = 256
-_NOT_WORTH_SHARING = 64
+# Up to this many tokens run in the caller's thread: to hand them to others costs more than it saves.
+_NOT_WORTH_SHARING = 512
 _MOST_THREADS = 8
 
 
