@@ -1,4 +1,4 @@
-"""What a user of 0.1.0 wrote by its manual still runs. test_stored.py has what they kept on disk."""
+"""What users of earlier releases wrote by their manuals still runs. test_stored*.py have what they kept on disk."""
 
 import re
 import shutil
@@ -12,25 +12,36 @@ from jointedi_bench.cluster import json_lines
 from tests.manuals import blocks_of, commands_not_run, has_real_options, run_examples
 
 STORED = Path(__file__).with_name("stored-0.1.0")
-BLOCKS = blocks_of([STORED / "manual.md"])
+# For each release, the lines that its programs print.
+PRINTED = {
+    "0.1.0": ("1 weed cannabis", r"passed away death [01]\.\d+", r"True death [01]\.\d+"),
+    "0.2.0": (r"1 weed \w+ 0\.\d+", r"passed away death [01]\.\d+ \w+ 0\.\d+", "True", r"True death [01]\.\d+ \w+"),
+}
 # Its weights are for research use only, so they are in the history alone.
 MODEL = "4282bb2:jointedi_core/models/bundled"
 
 
-def test_the_programs_in_its_manual_run(cluster, tmp_path):
+def manual_of(release):
+    return blocks_of([Path(__file__).with_name(f"stored-{release}") / "manual.md"])
+
+
+@pytest.mark.parametrize("release", PRINTED)
+def test_the_programs_in_a_manual_run(cluster, tmp_path, release):
     # Topics of its own, or the flags of today's manual would answer for these.
     flags_topic = f'"{TopicSettings().flags_topic}"', f'"{cluster.topics.flags_topic}"'
-    output = run_examples([(*rest, text.replace(*flags_topic)) for *rest, text in BLOCKS], tmp_path, **cluster.settings)
-    for printed in ("1 weed cannabis", r"passed away death [01]\.\d+", r"True death [01]\.\d+"):
+    blocks = [(*rest, text.replace(*flags_topic)) for *rest, text in manual_of(release)]
+    output = run_examples(blocks, tmp_path, **cluster.settings)
+    for printed in PRINTED[release]:
         assert re.search(f"(?m)^{printed}$", output), output
 
 
-def test_the_commands_that_cannot_be_run_here_still_have_their_options():
-    assert len(lines := commands_not_run(BLOCKS)) > 10
+@pytest.mark.parametrize(("release", "at_least"), [("0.1.0", 11), ("0.2.0", 2)])
+def test_the_commands_that_cannot_be_run_here_still_have_their_options(release, at_least):
+    assert len(lines := commands_not_run(manual_of(release))) >= at_least
     assert [line for line in lines if not has_real_options(line)] == []
 
 
-def test_its_model_and_its_lexicon_give_the_flags_that_it_stored(cli, tmp_path):
+def test_the_model_and_lexicon_of_the_first_release_give_the_flags_that_it_stored(cli, tmp_path):
     archive = subprocess.run(["git", "archive", MODEL], cwd=STORED.parents[1], capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("This copy does not have the history back to 0.1.0.")
