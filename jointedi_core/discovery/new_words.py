@@ -18,6 +18,7 @@ from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.limits import TERM_CHARACTERS
 from jointedi_core.scorer import Candidate, Judgement, Scorer
+from jointedi_core.slices import in_slices
 
 # The least score with which the watch proposes a word.
 PROPOSED_SCORE = 0.3
@@ -123,8 +124,7 @@ def _coded_as(answer: Judgement, categories: Collection[str]) -> float:
 
 def _ask(scorer: Scorer, groups: Sequence[Sequence[Candidate]]) -> list[list[Judgement]]:
     asked = [candidate for group in groups for candidate in group]
-    parts = (asked[start : start + _ASKED_AT_ONCE] for start in range(0, len(asked), _ASKED_AT_ONCE))
-    answers = (answer for part in parts for answer in scorer.score(part))
+    answers = iter(in_slices(scorer.score, asked, _ASKED_AT_ONCE))
     return [[next(answers) for _ in group] for group in groups]
 
 
