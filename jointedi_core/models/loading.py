@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from jointedi_core.models.compact.scorer import CompactScorer
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-# Asked of each model as it loads. Four of each make a batch large enough to start its threads.
-_PROBES = 4 * [
+# Asked of each model as it loads.
+_PROBES = [
     Candidate("anyone selling ", "weed", " near the station tonight?", "en", ("cannabis",), listed_as=A_CHECK),
     Candidate("I pulled a ", "weed", " out of the flower bed", "en", ("cannabis",), listed_as=A_CHECK),
     Candidate("爷爷昨天夜里安详地", "走了", "", "zh", ("to die",), listed_as=A_CHECK),

@@ -8,6 +8,7 @@ from jointedi_agents.service.logs import log
 from jointedi_core.adjusting.adjustment import adjusted
 from jointedi_core.errors import JointEDIError
 from jointedi_core.lexicon.lexicon import Lexicon
+from jointedi_core.models.compact.onnx_runner import network_threads
 from jointedi_core.models.compact.scorer import CompactScorer
 from jointedi_core.models.loading import chosen_adjustment, chosen_folder, load_scorer
 from jointedi_core.models.local import LocalScorer
@@ -26,6 +27,7 @@ class LiveModel:
         self._model = self._load(self._folder)
         self._scorer = self._adjusted(self._model)
         self._problem = ""
+        network_threads()
         if settings.model is None:
             # A daemon that is loading a model when Python ends would abort the process.
             Thread(target=self._follow, daemon=False).start()

@@ -40,7 +40,7 @@ class OnnxRunner:
         tokens = sum(len(row.ids) for row in rows)
         if tokens <= _NOT_WORTH_SHARING:
             return self._run(rows)
-        threads, count = _threads() if self._shared else (None, 1)
+        threads, count = network_threads() if self._shared else (None, 1)
         batches = batches_by_size(rows, lambda row: len(row.ids), min(_TOKEN_BUDGET, tokens // count))
         return np.concatenate(list((threads.map if threads else map)(self._run, batches)))
 
@@ -58,7 +58,8 @@ class OnnxRunner:
 
 
 @cache
-def _threads() -> tuple[ThreadPoolExecutor, int]:
+def network_threads() -> tuple[ThreadPoolExecutor, int]:
+    """With their number. The first call is slow, so a service makes it before its first post."""
     # It heeds CPU affinity and a container's quota.
     from loky import cpu_count
 
