@@ -1,5 +1,6 @@
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -36,6 +37,21 @@ def test_the_key_changes_with_all_that_the_model_saw_and_with_its_version():
     model.version = "fixed-2"
     assert scorer.score([ONE])[0].model_version == "fixed-2"
     assert scorer.hits == 0
+
+
+def test_threads_that_share_a_cache_lose_no_count():
+    class Slowly(int):
+        """Lets another thread in between reading a count and writing it, as Python may."""
+
+        def __add__(self, other):
+            time.sleep(0.01)
+            return Slowly(int(self) + other)
+
+    scorer = CachedScorer(FixedScorer(), MemoryStore(100))
+    scorer.hits = scorer.scored = Slowly()
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(scorer.score, [[each, each] for each in MANY[:8]]))
+    assert (scorer.hits, scorer.scored) == (8, 8)
 
 
 def test_memory_is_bounded_and_expires():

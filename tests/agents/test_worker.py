@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -113,6 +114,34 @@ def test_a_request_that_keeps_taking_the_worker_down_is_convicted():
     app = web.Application()
     app.router.add_post("/v3/score", hang_up)
     with_server(app, scenario)
+
+
+def test_a_request_that_only_went_down_beside_a_deadly_one_is_not_convicted():
+    open_requests = set()
+
+    async def die_of_poison(request):
+        open_requests.add(transport := request.transport)
+        is_deadly = b"poison" in await request.read()
+        await asyncio.sleep(0.2 if is_deadly else 0.4)
+        for each in open_requests if is_deadly else ():
+            each.abort()
+        open_requests.discard(transport)
+        return web.json_response({"judgements": list(map(asdict, FixedScorer().score([ONE])))})
+
+    async def scenario(client):
+        scorer = RemoteScorer(RemoteSettings(worker=str(client.make_url(""))))
+
+        async def outcome(candidate):
+            while True:
+                with suppress(ScorerUnavailable):
+                    return len(await asyncio.to_thread(scorer.score, [candidate]))
+
+        return await asyncio.gather(outcome(POISON), outcome(ONE), return_exceptions=True)
+
+    app = web.Application()
+    app.router.add_post("/v3/score", die_of_poison)
+    deadly, harmless = with_server(app, scenario)
+    assert (type(deadly), harmless) == (ModelCrash, 1)
 
 
 def test_an_absent_worker_convicts_no_request():

@@ -25,7 +25,7 @@ _BATCH_BYTES = 2**20
 _HEAVY_BATCH_BYTES = 2**15
 # An agent that keeps up gets one small bundle for each of its partitions at a time.
 _BUNDLES_TAKEN = 120
-# One is matched while two are judged and a fourth is published.
+# Mostly one is matched, two are judged and one is published. Behind a slow model, all are judged.
 _BATCHES_AT_ONCE = 4
 
 
@@ -109,6 +109,7 @@ class Agent:
                 batch = await patiently(asyncio.to_thread, partial(judge.match, records, heavy_too=heavy_lane))
         # Batches are judged side by side, so that the network has one to run while Python works on another.
         judged = asyncio.create_task(self._judged(batch, between_slices))
+        # Nothing may be awaited between the two turns: a batch would lose its place.
         async with self._turns["publish", heavy_lane]:
             await judged
             with _stage("publish"):

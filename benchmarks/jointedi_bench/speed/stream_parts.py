@@ -55,7 +55,7 @@ def _processor_time(passes: Sequence[Pass]) -> Figures:
 
 
 def _microseconds_per_post(timed: Pass) -> dict[str, float]:
-    """`other_threads` is what no stage was charged: above all the model's own threads, which run its network."""
+    """`other_threads` is what no stage was charged: above all the model's own threads, which run large batches."""
     seconds: dict[str, float] = {}
     if timed.counts:
         seconds = {name: timed.counts[f"jointedi_processor_seconds_total/{name}"] for name in STAGES}

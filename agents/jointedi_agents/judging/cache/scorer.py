@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from threading import Lock
 from typing import Protocol
 
 import orjson
@@ -26,11 +27,14 @@ class Store(Protocol):
 
 
 class CachedScorer:
+    """Threads may share one."""
+
     def __init__(self, scorer: Scorer, store: Store) -> None:
         self._scorer = scorer
         self.store = store
         self.hits = 0
         self.scored = 0
+        self._counting = Lock()
 
     @property
     def version(self) -> str:
@@ -50,8 +54,9 @@ class CachedScorer:
                 missing[key] = candidate
         if missing:
             judgements.update(zip(missing, self._ask_and_keep(missing, version), strict=True))
-        self.hits += len(candidates) - len(missing)
-        self.scored += len(missing)
+        with self._counting:
+            self.hits += len(candidates) - len(missing)
+            self.scored += len(missing)
         return [judgements[key] for key in keys]
 
     def _ask_and_keep(self, missing: Mapping[bytes, Candidate], version: str) -> list[Judgement]:

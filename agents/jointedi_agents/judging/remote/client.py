@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
+from threading import Lock
 from typing import TypeVar
 
 import httpx
@@ -43,6 +45,7 @@ class RemoteScorer:
             base_url=url, headers=headers, verify=tls_context(settings.worker_ca), trust_env=False
         )
         self._deaths: Counter[int] = Counter()
+        self._one_suspect = Lock()
 
     @property
     def version(self) -> str:
@@ -54,9 +57,11 @@ class RemoteScorer:
 
     def _score_in_one_request(self, candidates: Sequence[Candidate]) -> list[Judgement]:
         body = orjson.dumps({"candidates": list(candidates)})
-        if self._deaths[hash(body)] >= _DEATHS_THAT_CONVICT:
+        if (deaths := self._deaths[hash(body)]) >= _DEATHS_THAT_CONVICT:
             raise ModelCrash
-        judgements = self._ask("POST", SCORE_PATH, ScoreResponse, body).judgements
+        # A death fails every open request. If they were tried again together, all would be convicted.
+        with self._one_suspect if deaths else nullcontext():
+            judgements = self._ask("POST", SCORE_PATH, ScoreResponse, body).judgements
         del self._deaths[hash(body)]
         return judgements
 
