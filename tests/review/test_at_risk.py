@@ -132,8 +132,9 @@ def test_a_flag_with_no_term_reads_well_and_cannot_be_switched_off(office, ana, 
     start = TERMLESS.index("zanzibar")
     missed = {"flag": int(number), "field": "text", "start": start, "end": start + 8, "category": "death"}
     assert ana.change("report", **missed).json() == {"recorded": 1}
-    screen.press("y")
-    screen.says("Saved")
+    screen.shows("Reach out if so")
+    screen.press("o")
+    screen.says("Saved: Reach out")
     screen.go("Overview")
     expect(screen.cells("precision", 1)).to_have_text(["(a person at risk, with no term)"])
     expect(screen.cells("precision", 5)).to_have_text(["always on"])

@@ -116,7 +116,7 @@ function flagRow(flag, place) {
     place
       ? element("label", {}, element("input", { type: "checkbox", checked: true }), number, element("span", {}, meaning))
       : element("span", {}, meaning),
-    tag(isSentence ? "Y if so, N if not" : flag.category),
+    tag(isSentence ? "Reach out if so, Everyday sense if not" : flag.category),
     flag.intent && tag(flag.intent, "detail"),
     flag.severity !== "coded" && tag(flag.severity),
     tag(`score ${flag.score.toFixed(2)}`, "detail"),
