@@ -40,6 +40,18 @@ def watched(office):
     return seen_again
 
 
+def test_the_desk_tells_a_watch_with_no_past_from_one_that_found_nothing(office, window):
+    now = time.time()
+    lookout = Lookout(WatchSettings(), office.findings.path.parents[1], now)
+    screen = Screen.open(window, f"{office.url}/#terms", name="ana")
+    expect(screen.page.locator("#watch-said")).to_contain_text("No watch has looked yet")
+    for posted_at, said in [(now, "no older posts"), (0, "No new word waits")]:
+        lookout.take([(Post(str(posted_at), {"text": "a fine day"}), posted_at)], now)
+        lookout.look(Lexicon.packaged(), FixedScorer(), now)
+        screen.page.reload()
+        expect(screen.page.locator("#watch-said")).to_contain_text(said)
+
+
 def test_examples_obey_deletes_and_erasure(office, watched, ana):
     first, second, third = (each["post_id"] for each in ana("terms/examples", **WORD)["examples"])
     office.store.add([Erasure(post_id=first, erased_at=datetime.now(UTC))])

@@ -57,7 +57,8 @@ class Proposals:
             else:
                 is_back = bool(last and last.is_dismissed)
                 listed["rising" if "trend" in proposal else "waiting"].append(proposal | {"is_back": is_back})
-        return listed | {"looked_at": self._findings.read().looked_at}
+        findings = self._findings.read()
+        return listed | {"watch": {"looked_at": findings.looked_at, "has_past": bool(findings.past_texts)}}
 
     def counts(self) -> dict[str, int]:
         listed = self.listing()

@@ -81,3 +81,5 @@ class Watch:
         else:
             WATCH_LOOKED.set_to_current_time()
             log.info("Looked for new words", found=len(found.words), recent=found.recent_texts, past=found.past_texts)
+            if not found.past_texts:
+                log.warning("The watch can find nothing until the topic has posts older than --recent-hours")

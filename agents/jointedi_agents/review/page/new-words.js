@@ -8,12 +8,18 @@ import { counted, when } from "./words.js";
 const EXAMPLES_MS = 60_000;
 let drawn = 0;
 
-export function drawNewWords(words, lookedAt, acts) {
-  const looked = `The watch last looked at ${when(lookedAt)}.${words.length ? "" : " No new word waits."}`;
-  say("watch-said", lookedAt ? looked : "No watch has looked yet. Run `jointedi watch` with this desk's state folder.");
+export function drawNewWords(words, watch, acts) {
+  say("watch-said", stateOf(watch, words));
   const boxes = words.map(() => element("div", { className: "examples quiet" }, "Reading examples…"));
   fill(byId("rising-words"), words.map((word, index) => card(word, boxes[index], acts)));
   fillExamples(words, boxes, ++drawn);
+}
+
+function stateOf({ looked_at, has_past }, words) {
+  if (!looked_at) return "No watch has looked yet. Run `jointedi watch` with this desk's state folder.";
+  const looked = `The watch last looked at ${when(looked_at)}.`;
+  if (!has_past) return `${looked} It can find nothing yet, since it has no older posts to compare the recent ones with.`;
+  return words.length ? looked : `${looked} No new word waits.`;
 }
 
 function card(word, examples, { adopt, tryOut, dismiss }) {

@@ -27,10 +27,10 @@ const timed = (of) => ({ title: "when", of, show: (row) => when(of(row)) });
 const withPassages = (rows, name) => rows.map((row) => ({ ...row, shown: row[name] ? passage(row[name]) : "" }));
 
 export async function refreshTerms() {
-  const { rising, waiting, dismissed, changes, backfills, looked_at, why_fixed } = await call("terms");
+  const { rising, waiting, dismissed, changes, backfills, watch, why_fixed } = await call("terms");
   say("lexicon-fixed", why_fixed ? `Terms can be tried but not accepted: ${why_fixed}.` : "");
   for (const each of form.querySelectorAll("button:not([value=try])")) each.disabled = Boolean(why_fixed);
-  drawNewWords(rising, looked_at, { adopt: why_fixed ? null : take(adopt), tryOut: take(tryOut), dismiss });
+  drawNewWords(rising, watch, { adopt: why_fixed ? null : take(adopt), tryOut: take(tryOut), dismiss });
   const entry = ["term", "category", "meaning"].map(named);
   const columns = [
     ...entry,
