@@ -1,7 +1,8 @@
 """What `import jointedi` gives."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib.metadata import version
 
 from jointedi_core.context import candidate_at
 from jointedi_core.detector import Detector
@@ -17,6 +18,7 @@ from jointedi_core.post import Post
 from jointedi_core.scorer import Candidate, Judgement, Scorer
 from jointedi_core.standing import fate_of
 
+__version__ = version("jointedi")
 __all__ = [
     "Candidate",
     "Detector",
@@ -41,6 +43,8 @@ def detect(texts: str | Iterable[str]) -> list[Flag]:
 
     Blocks. The first call loads the model. Raises JointEDIError for a text past the limit of length.
     """
+    if isinstance(texts, Mapping):
+        raise TypeError("Give texts, and not a mapping, of which only the keys would be judged")
     numbered = enumerate([texts] if isinstance(texts, str) else texts)
     return _default_detector().detect(_post(place, text) for place, text in numbered)
 

@@ -1,6 +1,7 @@
 """`jointedi.detect`, on input that the manual's examples do not show."""
 
 import weakref
+from importlib.metadata import version
 
 import pytest
 
@@ -8,6 +9,10 @@ import jointedi
 from jointedi_core.limits import POST_CHARACTERS
 from jointedi_core.sieve import BATCH_CHARACTERS
 from tests.doubles import FixedScorer
+
+
+def test_the_package_names_its_release():
+    assert jointedi.__version__ == version("jointedi")
 
 
 def test_half_an_emoji_costs_no_text_its_flags_or_offsets():
@@ -20,6 +25,8 @@ def test_half_an_emoji_costs_no_text_its_flags_or_offsets():
 def test_what_is_no_text_or_too_long_is_refused():
     with pytest.raises(TypeError, match="Text 1 is a float"):
         jointedi.detect(["fine", float("nan")])
+    with pytest.raises(TypeError, match="not a mapping"):
+        jointedi.detect({"text": "anyone got weed for sale"})
     with pytest.raises(jointedi.JointEDIError, match="longer than the limit"):
         jointedi.detect("a" * (POST_CHARACTERS + 1))
 
