@@ -35,6 +35,9 @@ def test_verdicts_reach_a_running_agent_by_themselves_and_can_be_rolled_back(clu
     assert f"In service: {version.partition('+')[0]}\n" in cluster.command("models", "rollback", "--verdicts").stdout
     agent.wait_for(lambda: switches() == [version, version.partition("+")[0]])
     assert explained("--model", version)["score"] < explained()["score"]
+    shown = cluster.command("models", "show").stdout
+    assert "no offsets from verdicts" in shown
+    assert "models adjust --resume" in shown
 
 
 def test_the_interval_is_wilsons():

@@ -34,8 +34,8 @@ def show(
     version: Annotated[str | None, typer.Argument(help="The one in service unless given.")] = None,
 ) -> None:
     """Show a version's origin, its thresholds, its gate's report, and what verdicts changed."""
-    from jointedi.cli.adjustment_output import print_adjustment
-    from jointedi_core.adjusting.versions import model_of
+    from jointedi.cli.adjustment_output import ON_HOLD, print_adjustment
+    from jointedi_core.adjusting.versions import Adjustments, model_of
     from jointedi_core.models.loading import chosen_adjustment
     from jointedi_core.models.manifest import Manifest
     from jointedi_core.models.registry import Registry
@@ -60,9 +60,13 @@ def show(
     if report := Report.read(registry, manifest.version):
         print(f"\n{report}")
     adjustment = chosen_adjustment(ModelSettings(state_dir=state.state_dir, model=version), manifest)
+    print()
     if adjustment and adjustment.shifts:
-        print()
         print_adjustment(adjustment)
+    else:
+        print(f"{manifest.version} has no offsets from verdicts.")
+    if Adjustments(registry).is_on_hold():
+        print(ON_HOLD)
 
 
 def promote(
