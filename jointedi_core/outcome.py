@@ -11,6 +11,7 @@ from jointedi_core.inputs.reader import Reading
 from jointedi_core.post import Delete, Edit
 from jointedi_core.retraction import Retraction
 from jointedi_core.scorer import Judgement
+from jointedi_core.wording import counted
 
 # Work is counted in candidates. This much text counts as one.
 _CHARACTERS_A_CANDIDATE = 1_000
@@ -88,7 +89,7 @@ class Tally:
         outcomes = f"{self.judged:,} judged, {self.skipped:,} skipped as no post, {self.failed:,} failed"
         gaps = {"were judged in part": self.cut_short, "had a term in another language": self.other_language}
         notes = "".join(f" {count:,} posts {gap}." for gap, count in gaps.items() if count)
-        return f"{self.records:,} records: {outcomes}. {self.flags:,} flags.{notes}"
+        return f"{counted(self.records, 'record')}: {outcomes}. {counted(self.flags, 'flag')}.{notes}"
 
     def add(self, outcome: Outcome) -> None:
         self.records += 1

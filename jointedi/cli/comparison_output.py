@@ -13,6 +13,7 @@ from jointedi.cli.flag_table import marked
 from jointedi.cli.output import printable
 from jointedi_agents.rejudging.comparison import Change, Comparison
 from jointedi_core.flag import URGENT_PRIORITY, Flag
+from jointedi_core.wording import counted
 
 _ROWS_ON_A_TERMINAL = 15
 _SIDES = ("in service", "challenger")
@@ -89,7 +90,7 @@ def _summary(comparison: Comparison, subject: str) -> Iterator[str]:
     failed = f", and {posts.failed:,} could not be" if posts.failed else ""
     yield f"In {subject}, {posts.judged:,} records were judged{failed}."
     kept = flags.in_service - flags.lost
-    yield f"The challenger gains {flags.gained:,} flags, loses {flags.lost:,} and keeps {kept:,}."
+    yield f"The challenger gains {counted(flags.gained, 'flag')}, loses {flags.lost:,} and keeps {kept:,}."
     if not (comparison.candidate.verdicts.coded or comparison.candidate.verdicts.literal):
         yield "There are no stored verdicts to say which side is right."
 

@@ -6,13 +6,14 @@ import typer
 
 from jointedi.cli.output import complain
 from jointedi.cli.post_files import SOME_RECORDS_FAILED
+from jointedi_core.wording import counted
 
 if TYPE_CHECKING:
     from jointedi_agents.kafka.sending import Sent
 
 
 def report_sent(sent: "Sent", topic: str) -> None:
-    print(f"Sent {sent.delivered:,} records to {topic}.")
+    print(f"Sent {counted(sent.delivered, 'record')} to {topic}.")
     for key in sent.too_large:
         name = (key or b"no key").decode(errors="replace")[:80]
         complain(f"A record ({name}) is larger than {topic} takes; raise the topic's max.message.bytes.")

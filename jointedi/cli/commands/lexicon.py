@@ -17,6 +17,7 @@ from jointedi_core.errors import UsageError
 from jointedi_core.intents import NO_TERM
 from jointedi_core.policy import Policy
 from jointedi_core.settings import EncodingSettings, LexiconSettings, MappingSettings, ModelSettings
+from jointedi_core.wording import counted
 
 # Emphasis, code, a link, a tag, a list's mark or a control character, which a copied term may bring with it.
 _MARKUP = re.compile(r"^(\*+|_+|~~|`+|\|\|)\w.*\1$|^\[.+\]\(.*\)$|</?[a-z]+>|^[-•] \w|[\x00-\x1f]")
@@ -120,7 +121,7 @@ def try_term(
                 matches, flags = matches + 1, flags + explanation.flagged
                 write(explanation)
     sys.stdout.flush()
-    print(f"{posts:,} posts, {matches:,} uses of the term, {flags:,} flagged.", file=sys.stderr)
+    print(f"{counted(posts, 'post')}, {counted(matches, 'use')} of the term, {flags:,} flagged.", file=sys.stderr)
     source.finish()
 
 
