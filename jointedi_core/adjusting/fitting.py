@@ -34,11 +34,13 @@ class _Prior(NamedTuple):
     variance: float
     most_by_all: float
     most_alone: float
-    fewest_terms: int
+    # Of the terms that it bears on: how many must have verdicts, and how many of those must pull the same way.
+    fewest_terms: int = 1
+    fewest_agreeing: int = 1
 
 
-_OF_A_TERM = _Prior(3, MOST_BY_ALL, MOST_ALONE, fewest_terms=1)
-_OF_A_KIND = _Prior(1.2, MOST_FOR_A_KIND, most_alone=0, fewest_terms=3)
+_OF_A_TERM = _Prior(3, MOST_BY_ALL, MOST_ALONE)
+_OF_A_KIND = _Prior(1.2, MOST_FOR_A_KIND, most_alone=0, fewest_agreeing=3)
 # How much more or less the team confirms than the model expects, whatever the term. It is fitted so that it is not
 # put down to the terms that were reviewed. It is never applied: that would only move the team's threshold.
 _OF_THE_TEAM = _Prior(3, 2, MOST_ALONE, fewest_terms=20)
@@ -99,11 +101,9 @@ class _Factor:
     def __init__(self, names: Sequence[str], evidence: Sequence[Evidence], prior: _Prior) -> None:
         self._prior = prior
         self.names, self.place = np.unique(names, return_inverse=True)
-        terms = Counter(name for name, _ in set(zip(names, (each.term for each in evidence), strict=True)))
-        self._is_free = np.array([bool(name) and terms[name] >= prior.fewest_terms for name in self.names.tolist()])
-        _, reviewer = np.unique([each.reviewer for each in evidence], return_inverse=True)
-        voices, self._voice = np.unique(reviewer * len(self.names) + self.place, return_inverse=True)
-        self._place_of_voice = voices % len(self.names)
+        self._voice, self._place_of_voice = self._split_by([each.reviewer for each in evidence])
+        self._term, self._place_of_term = self._split_by([each.term for each in evidence])
+        self._is_free = (self.names != "") & (np.bincount(self._place_of_term) >= prior.fewest_terms)
         self._is_coded = np.array([each.is_coded for each in evidence])
         uses = list(zip(names, evidence, strict=True))
         cases = Counter((name, case) for name, case, _ in {(name, e.case, e.term) for name, e in uses if e.case})
@@ -112,32 +112,40 @@ class _Factor:
         self._terms_of_case = np.array([cases[name, each.case or ""] or 1 for name, each in uses])
         self._verdicts_of_author = np.array([authors[name, each.author or ""] or 1 for name, each in uses])
 
+    def _split_by(self, labels: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Numbers each pair of an offset and a label. Gives each verdict's pair, and each pair's offset."""
+        _, label = np.unique(labels, return_inverse=True)
+        pairs, pair = np.unique(label * len(self.names) + self.place, return_inverse=True)
+        return pair, pairs % len(self.names)
+
     def offsets(self, log_odds: Numbers, weights: Numbers) -> Numbers:
         """The likeliest offset for each name under the prior, found by bisection within its reach."""
-        pulls = self._pulls(log_odds, weights)
-        low, high = -self._reach(pulls < 0, weights), self._reach(pulls > 0, weights)
+        surprises = self._surprises(log_odds, weights)
+        low, high = -self._reach(-surprises, weights), self._reach(surprises, weights)
         for _ in range(_HALVINGS):
             middle = (low + high) / 2
-            pulls = self._pulls(log_odds + middle[self.place], weights)
+            # No voice pulls harder than one wholly unexpected verdict.
+            pulls = np.bincount(self._voice, self._surprises(log_odds + middle[self.place], weights)).clip(-1, 1)
             pull = self._prior.variance * np.bincount(self._place_of_voice, pulls)
             low, high = np.where(pull >= middle, middle, low), np.where(pull <= middle, middle, high)
         return self._is_free * (low + high) / 2
 
-    def _pulls(self, log_odds: Numbers, weights: Numbers) -> Numbers:
-        """The gradient that each voice contributes, capped at that of one wholly unexpected verdict."""
-        surprises = self._is_coded - 1 / (1 + np.exp(-log_odds))
-        return np.bincount(self._voice, weights * surprises).clip(-1, 1)
+    def _surprises(self, log_odds: Numbers, weights: Numbers) -> Numbers:
+        """The gradient that each verdict contributes."""
+        return weights * (self._is_coded - 1 / (1 + np.exp(-log_odds)))
 
-    def _reach(self, pulls_that_way: NDArray[np.bool], weights: Numbers) -> Numbers:
-        """The largest offset that way. It grows with the voices that pull so, each counted by its distinct verdicts.
+    def _reach(self, surprises: Numbers, weights: Numbers) -> Numbers:
+        """The largest offset in the direction of positive `surprises`.
 
+        It grows with the voices that pull that way, each counted by its distinct verdicts.
         A wave is one verdict in all, however many reviewers judged it and however many terms it holds.
         """
         distinct = np.minimum(weights / self._terms_of_case, 1 / self._verdicts_of_author)
         own_verdicts = np.bincount(self._voice, distinct).clip(max=1)
-        support = np.bincount(self._place_of_voice, pulls_that_way * own_verdicts)
+        support = np.bincount(self._place_of_voice, (np.bincount(self._voice, surprises) > 0) * own_verdicts)
         reach = np.where(support < _MORE_THAN_ONE, self._prior.most_alone, MOST_BY_ONE_REVIEWER * support)
-        return reach.clip(max=self._prior.most_by_all)
+        agreeing = np.bincount(self._place_of_term, np.bincount(self._term, surprises) > 0)
+        return (agreeing >= self._prior.fewest_agreeing) * reach.clip(max=self._prior.most_by_all)
 
 
 class _Table:

@@ -103,6 +103,12 @@ def test_a_wave_that_holds_several_terms_does_not_move_their_kind(shared):
     )
 
 
+def test_two_rejected_terms_do_not_lower_a_kind_whose_others_are_confirmed():
+    shifts = fit_adjustment(MODEL, of_a_kind(WORDS[:2], 4) + of_a_kind(WORDS[2:5], 4, is_coded=True)).shifts
+    assert shifts["aaa"].offset < -2
+    assert "drugs" not in shifts or shifts["drugs"].offset > 0
+
+
 def test_a_team_that_confirms_everything_does_not_raise_everything():
     few, many = (
         fit_adjustment(MODEL, [e for term in WORDS[:count] for e in of_a_kind([term], 4, "", is_coded=True)])

@@ -30,7 +30,7 @@ from jointedi_training.progress import Say
 from jointedi_training.recipe import Recipe
 
 # For each language that has verdicts.
-_REPLAYED = 2500
+_REPLAYED = 4000
 # Sentences with the verdicts' own terms, whose other sense is what is likeliest to be forgotten.
 _REPLAYED_NEIGHBOURS = 300
 _REPLAYED_AT_RISK = 200
@@ -65,7 +65,7 @@ def tune(
     recipe = Recipe(
         manifest.version,
         manifest.window,
-        epochs=2,
+        epochs=3,
         batch_size=24,
         learning_rate=2e-4,
         warmup=0.1,
@@ -84,10 +84,8 @@ def tune(
             continue
         say(f"Asking {manifest.version} about {len(replayed):,} sentences to replay")
         network, encoder = trained_encoder(parent, language, manifest.window, device)
-        layers = network.encoder.encoder.layer
-        # The lower layers hold the language, which a few hundred verdicts have nothing to add to.
-        for part in (network.encoder.embeddings, *layers[: len(layers) // 3]):
-            part.requires_grad_(False)
+        # Frozen, a word that no verdict holds still lies near its synonyms that do.
+        network.encoder.embeddings.requires_grad_(False)
         # A replayed sentence has no label, so its target is the parent's answer.
         unlabelled = [Example(example.candidate, UNSURE) for example in replayed]
         # A verdict counts in the term's own sentence and among its neighbours.
