@@ -15,7 +15,7 @@ test: setup
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 quick: .venv/dev.stamp
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not service and not slow"
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not service and not slow"
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

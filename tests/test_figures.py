@@ -28,7 +28,7 @@ def test_the_figures_are_of_the_packaged_models_and_lexicon():
         assert MEASURED[name]["model_version"] == Manifest.read(folder).version, f"make figures ARGS={name}"
     assert {MEASURED[name]["lexicon_version"] for name in COMPARED} == {Lexicon.packaged().version}, "make figures"
     if speed := MEASURED.get("speed"):
-        assert speed["model"] == MEASURED["default"]["model_version"], "make figures ARGS=speed"
+        assert speed["model_version"] == MEASURED["default"]["model_version"], "make figures ARGS=speed"
 
 
 def test_the_figures_are_of_the_test_part():

@@ -28,6 +28,7 @@ def test_a_near_copy_is_told_from_a_sentence_on_the_same_subject(text, near):
     assert (text in NearCopies(TAUGHT)) == near
 
 
+@pytest.mark.slow
 def test_no_case_or_evaluation_or_gate_sentence_nearly_repeats_a_training_sentence():
     splits = with_corrections(gather(None, Lexicon.packaged()), None, Lexicon.packaged())
     splits = with_corrections(splits, None, Lexicon.packaged(), FINISHING)
