@@ -87,7 +87,7 @@ def test_it_reads_the_meanings_of_terms_that_it_never_saw(bundled):
         fire = [
             np.mean([each.euphemistic for each in judgements_of(bundled, rows)]) for rows in (coded, everyday, misread)
         ]
-        assert fire[0] >= 0.45 and max(fire[1:]) <= 0.15, (language, fire)
+        assert fire[0] >= 0.6 and max(fire[1:]) <= 0.15, (language, fire)
 
 
 @pytest.mark.parametrize(
