@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from jointedi_core.categories import LITERAL, Language
@@ -19,6 +19,10 @@ _PIECES_A_SIDE = (2, 12)
 _ENDINGS = " .。"
 _MOST_FILLERS = 20_000
 Draw = Callable[[random.Random], list[Example]]
+
+
+def pieces_kept(text: str, share_dropped: float, rng: random.Random) -> Iterator[str]:
+    return (piece for piece in PIECE.findall(text) if rng.random() > share_dropped)
 
 
 def padded_draws(draw: Draw, splits: Splits, language: Language, share: float) -> Draw:

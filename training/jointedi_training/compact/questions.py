@@ -9,7 +9,7 @@ from jointedi_core.lexicon.entry import Entry
 from jointedi_core.lexicon.lexicon import Lexicon
 from jointedi_core.scorer import Candidate
 from jointedi_training.compact.mixture import Mixture, any_sentence, in_either_view, word_spans
-from jointedi_training.compact.padding import PIECE
+from jointedi_training.compact.padding import PIECE, pieces_kept
 from jointedi_training.datasets.example import UNSURE, Example
 from jointedi_training.datasets.spans import LabelledSpan, example_of
 from jointedi_training.datasets.splits import Splits
@@ -86,7 +86,7 @@ class Questions:
 
     def _blur(self, text: str, rng: random.Random) -> str:
         """With some words gone or changed, which shows the student the ones that the teachers go by."""
-        pieces = (piece for piece in PIECE.findall(text) if rng.random() > 0.12)
+        pieces = pieces_kept(text, 0.12, rng)
         return "".join(piece if rng.random() > 0.12 else f" {rng.choice(self._words)}" for piece in pieces)
 
     def _cross(self, sentence: str, rng: random.Random) -> str:

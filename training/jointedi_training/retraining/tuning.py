@@ -19,7 +19,7 @@ from jointedi_core.models.first_stage import FirstStage, term_key
 from jointedi_core.models.manifest import DataCredit, Manifest
 from jointedi_core.models.upgrading import stored_term_uses
 from jointedi_training.compact.learner import CompactLearner
-from jointedi_training.compact.padding import PIECE
+from jointedi_training.compact.padding import pieces_kept
 from jointedi_training.compact.teachers import Teacher, encoder_in
 from jointedi_training.datasets.corpus import written_spans
 from jointedi_training.datasets.example import UNSURE, Example
@@ -111,7 +111,7 @@ def tune(
 
 def _epoch(verdicts: list[Example], replayed: list[Example], rng: random.Random) -> list[Example]:
     def thinned(text: str) -> str:
-        return "".join(piece for piece in PIECE.findall(text) if rng.random() > _WORDS_DROPPED)
+        return "".join(pieces_kept(text, _WORDS_DROPPED, rng))
 
     shown = [
         each.changed(before=thinned(each.candidate.before), after=thinned(each.candidate.after)) for each in verdicts
