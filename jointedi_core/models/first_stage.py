@@ -14,7 +14,7 @@ from jointedi_core.models.calibrator import counted_as
 from jointedi_core.scorer import Candidate
 
 FIRST_STAGE_FILE = "first-stage.json"
-# The score of a settled use. About this share of them is coded.
+# The score of every settled use. It is not calibrated: only low enough that no window or teacher is asked.
 SETTLED_SCORE = 0.005
 # A Latin word, a number, or any other sign by itself.
 _PIECE = re.compile(r"[a-z']+|\d+|\S")
